@@ -1,0 +1,148 @@
+// Package store opens SQLite or PostgreSQL, migrates it and runs transactions.
+// Each package owns its queries, written once in SQL that both accept: $N
+// parameters, times as Unix milliseconds, money as text.
+//
+// Writes are serial on both databases, so a write may read, decide and change
+// without further locking. Concurrent writes share one commit.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"time"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // the "pgx" driver
+	"github.com/pressly/goose/v3"
+	_ "modernc.org/sqlite" // the "sqlite" driver
+)
+
+// DB is an open, migrated database.
+type DB struct {
+	pool    *sql.DB
+	dialect dialect
+	now     func() time.Time
+	readers chan *conn
+	writes  chan *write
+	closing chan struct{}
+	writer  sync.WaitGroup
+}
+
+// dialect is all that differs between the two databases.
+type dialect struct {
+	driver     string
+	goose      goose.Dialect
+	beginRead  string
+	beginWrite []string
+}
+
+var (
+	sqlite   = dialect{"sqlite", goose.DialectSQLite3, "BEGIN", []string{"BEGIN IMMEDIATE"}}
+	postgres = dialect{"pgx", goose.DialectPostgres, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+		// The lock gives PostgreSQL one writer at a time, as SQLite has. Its key is "pfin" in ASCII.
+		[]string{"BEGIN ISOLATION LEVEL READ COMMITTED", "SELECT pg_advisory_xact_lock(1885759854)"}}
+)
+
+// IsPostgres reports whether location is a PostgreSQL URL and not a file's path.
+func IsPostgres(location string) bool {
+	return strings.HasPrefix(location, "postgres://") || strings.HasPrefix(location, "postgresql://")
+}
+
+// Open connects to a PostgreSQL URL or a SQLite file, creating the file if
+// needed, and brings the schema up to date. now is the service's clock.
+func Open(ctx context.Context, location string, now func() time.Time) (*DB, error) {
+	db := &DB{
+		dialect: postgres,
+		now:     now,
+		readers: make(chan *conn, min(max(8, runtime.NumCPU()), 16)),
+		writes:  make(chan *write),
+		closing: make(chan struct{}),
+	}
+	var err error
+	if !IsPostgres(location) {
+		db.dialect = sqlite
+		if location, err = sqliteURL(location); err != nil {
+			return nil, err
+		}
+	}
+	if db.pool, err = sql.Open(db.dialect.driver, location); err != nil {
+		return nil, err
+	}
+	if err := db.migrate(ctx); err != nil {
+		return nil, errors.Join(err, db.pool.Close())
+	}
+	for range cap(db.readers) {
+		db.readers <- &conn{pool: db.pool}
+	}
+	db.writer.Go(db.commitGroups)
+	return db, nil
+}
+
+func sqliteURL(path string) (string, error) {
+	if scheme, _, isURL := strings.Cut(path, "://"); isURL {
+		return "", fmt.Errorf("%s:// is not supported: give a SQLite file's path or a postgres:// URL", scheme)
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	// SQLite would create the file 0644. Its WAL takes the file's mode.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
+		_ = file.Close()
+	} else if !errors.Is(err, os.ErrExist) {
+		return "", err
+	}
+	options := url.Values{"_txlock": {"immediate"}, "_pragma": {
+		"busy_timeout(10000)", "journal_mode(WAL)", "synchronous(FULL)", "fullfsync(ON)", "foreign_keys(ON)", "secure_delete(ON)",
+	}}
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + options.Encode(), nil
+}
+
+// Now reads the service's clock, in UTC and to the millisecond as stored.
+func (db *DB) Now() time.Time { return db.now().UTC().Truncate(time.Millisecond) }
+
+// Read runs fn on one consistent snapshot. It never waits for the writer.
+func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
+	var reader *conn
+	select {
+	case reader = <-db.readers:
+	case <-db.closing:
+		return errClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { db.readers <- reader }()
+	if err := reader.begin(db.dialect.beginRead); err != nil {
+		return err
+	}
+	defer reader.rollback()
+	return fn(&Tx{Now: db.Now(), ctx: ctx, conn: reader})
+}
+
+// Get is [DB.Read] for a function that returns a value.
+func Get[T any](ctx context.Context, db *DB, fn func(*Tx) (T, error)) (value T, err error) {
+	err = db.Read(ctx, func(tx *Tx) (err error) {
+		value, err = fn(tx)
+		return err
+	})
+	return value, err
+}
+
+var errClosed = errors.New("the database is closed")
+
+// Close waits for the transactions under way, and disconnects.
+func (db *DB) Close() error {
+	close(db.closing)
+	db.writer.Wait()
+	for range cap(db.readers) {
+		(<-db.readers).close()
+	}
+	return db.pool.Close()
+}

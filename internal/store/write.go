@@ -1,0 +1,161 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+)
+
+// maxGroup bounds how long the first write of a group waits for the others.
+const maxGroup = 256
+
+type write struct {
+	fn   func(*Tx) error
+	err  error
+	done chan struct{}
+}
+
+// Write runs fn and returns once its changes are durable. If fn fails, its
+// changes are undone. fn holds the only writer, so it must be quick, and must
+// not call Write. Once fn has started, ctx no longer cancels it.
+func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
+	w := &write{fn: fn, done: make(chan struct{})}
+	select {
+	case db.writes <- w:
+	case <-db.closing:
+		return errClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	<-w.done
+	return w.err
+}
+
+// Savepoint is [Tx.Savepoint], in the form that the gate takes.
+func (*DB) Savepoint(tx *Tx, fn func() error) error { return tx.Savepoint(fn) }
+
+func (db *DB) commitGroups() {
+	writer := &conn{pool: db.pool}
+	defer writer.close()
+	for {
+		select {
+		case <-db.closing:
+			return
+		case first := <-db.writes:
+			group := db.gather(first)
+			err := db.commit(writer, group)
+			for _, w := range group {
+				if err != nil {
+					w.err = err
+				}
+				close(w.done)
+			}
+		}
+	}
+}
+
+// gather takes the writes that queued up during the last commit.
+func (db *DB) gather(first *write) []*write {
+	group := []*write{first}
+	for len(group) < maxGroup {
+		select {
+		case w := <-db.writes:
+			group = append(group, w)
+		default:
+			return group
+		}
+	}
+	return group
+}
+
+func (db *DB) commit(writer *conn, group []*write) (err error) {
+	if err := writer.begin(db.dialect.beginWrite...); err != nil {
+		return err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+		if err != nil {
+			writer.rollback()
+		}
+	}()
+	tx := &Tx{Now: db.Now(), ctx: context.Background(), conn: writer, writable: true}
+	for _, w := range group {
+		w.err = tx.Savepoint(func() error { return w.fn(tx) })
+	}
+	if err := tx.flush(); err != nil {
+		return err
+	}
+	return writer.exec("COMMIT")
+}
+
+// Savepoint runs fn, and undoes its changes if it fails.
+func (tx *Tx) Savepoint(fn func() error) error {
+	batched := len(tx.batched)
+	tx.savepoints++
+	err := fn()
+	if err != nil {
+		tx.batched = tx.batched[:batched]
+	}
+	if tx.opened == tx.savepoints {
+		tx.opened--
+		if err != nil {
+			tx.control("ROLLBACK TO SAVEPOINT step")
+		}
+		tx.control("RELEASE SAVEPOINT step")
+	}
+	tx.savepoints--
+	return err
+}
+
+// control runs a statement whose failure leaves the transaction in doubt, as
+// a full disk does. Nothing runs or commits after that.
+func (tx *Tx) control(query string) {
+	if tx.broken == nil {
+		tx.broken = tx.conn.exec(query)
+	}
+}
+
+// Batch collects values from all the writes of a group, and stores them
+// together just before the commit. If that fails, the whole group fails.
+type Batch[T any] struct {
+	Store func(*Tx, []T) error
+}
+
+type batchedValue struct {
+	batch interface{ store(*Tx) error }
+	value any
+}
+
+// Add queues a value. A savepoint that is rolled back drops its values.
+func (b *Batch[T]) Add(tx *Tx, value T) {
+	if !tx.writable {
+		panic(errReadOnly)
+	}
+	tx.batched = append(tx.batched, batchedValue{b, value})
+}
+
+// store takes this batch's values out of the transaction's queue.
+func (b *Batch[T]) store(tx *Tx) error {
+	var values []T
+	var others []batchedValue
+	for _, queued := range tx.batched {
+		if queued.batch == b {
+			values = append(values, queued.value.(T))
+		} else {
+			others = append(others, queued)
+		}
+	}
+	tx.batched = others
+	return b.Store(tx, values)
+}
+
+func (tx *Tx) flush() error {
+	for tx.broken == nil && len(tx.batched) > 0 {
+		if err := tx.batched[0].batch.store(tx); err != nil {
+			return err
+		}
+	}
+	return tx.broken
+}

@@ -1,0 +1,5 @@
+package testenv
+
+import "os/exec"
+
+func dropRoot(*exec.Cmd, string) error { return nil }

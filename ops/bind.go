@@ -1,0 +1,77 @@
+package ops
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/pfin/pfin/ops/schema"
+)
+
+type binding[T any] struct {
+	op  Spec
+	run func(*Stage[T], json.RawMessage) (json.RawMessage, error)
+}
+
+// Previewer is an input that can ask for a dry run. The handler runs as it
+// would for real, and the gate rolls its changes back.
+type Previewer interface{ DryRun() bool }
+
+// Bind gives an operation its handler, which runs in one transaction: a
+// snapshot for a read, and a savepoint for a change.
+func Bind[T, In, Out any](g *Gate[T], op *Op[In, Out], handle func(T, Caller, In) (Out, error)) {
+	BindStaged(g, op, func(stage *Stage[T], caller Caller, in In) (out Out, err error) {
+		step := stage.Read
+		if op.Effect.Changes() {
+			step = stage.Write
+		}
+		err = step(func(tx T) (err error) {
+			out, err = handle(tx, caller, in)
+			return err
+		})
+		return out, err
+	})
+}
+
+// BindStaged gives an operation a handler that takes its own steps, so that
+// slow work such as hashing or a broker call never holds the writer.
+func BindStaged[T, In, Out any](g *Gate[T], op *Op[In, Out], handle func(*Stage[T], Caller, In) (Out, error)) {
+	if _, bound := g.bindings[op.Name]; bound {
+		panic("ops: " + op.Name + " is bound twice")
+	}
+	if g.bindings == nil {
+		g.bindings = map[string]binding[T]{}
+	}
+	input := schema.For(reflect.TypeFor[In]())
+	g.bindings[op.Name] = binding[T]{op.Spec(), func(stage *Stage[T], raw json.RawMessage) (json.RawMessage, error) {
+		var in In
+		if err := input.Decode(raw, &in); err != nil {
+			return nil, inputError(err)
+		}
+		if previewer, ok := any(in).(Previewer); ok {
+			stage.dryRun = previewer.DryRun()
+		}
+		out, err := handle(stage, Caller{stage.identity.Principal, stage.notes}, in)
+		if err != nil {
+			return nil, err
+		}
+		return json.Marshal(out)
+	}}
+}
+
+// Bound returns the names of the bound operations, sorted.
+func (g *Gate[T]) Bound() []string { return slices.Sorted(maps.Keys(g.bindings)) }
+
+func inputError(err error) error {
+	problem, ok := errors.AsType[*schema.Problem](err)
+	if !ok {
+		return err
+	}
+	code := InvalidInput
+	if problem.TooLarge {
+		code = InputTooLarge
+	}
+	return &Error{Code: code, Field: problem.Field, Message: problem.Message}
+}

@@ -1,0 +1,87 @@
+package ops
+
+import (
+	"context"
+	"time"
+)
+
+// Credential is what a request presents: a token, or the owner's password
+// with or without a code.
+type Credential struct {
+	Token    Secret
+	Owner    string
+	Password Secret
+	Code     Secret
+	// Local is true for the service's Unix socket, and is never set by the caller.
+	Local bool
+}
+
+// Principal is who a credential stands for.
+type Principal struct {
+	Kind Kind
+	// ID is the grant's or the session's, if there is one.
+	ID      string
+	Name    string
+	OwnerID string
+	// AccountID is fixed for a grant, and chosen per call by an owner.
+	AccountID string
+	Scopes    []Scope
+	ExpiresAt time.Time
+}
+
+// Identity is an authenticator's answer. T is the transaction type.
+type Identity[T any] struct {
+	Principal
+	// Confirm runs inside the transaction of a change. It refuses a credential
+	// that has ended since it was checked, and spends a single-use one.
+	Confirm func(T) error
+	// ConfirmReads asks for Confirm even when the call changes nothing.
+	ConfirmReads bool
+}
+
+// Authenticator checks a credential. When it knows whose credential it is
+// refusing, it returns the identity beside the error, and the gate records that.
+type Authenticator[T any] func(context.Context, Credential) (Identity[T], error)
+
+// Caller is a principal that has passed the gate for one call.
+// The zero Caller owns nothing.
+type Caller struct {
+	principal Principal
+	notes     map[string]string
+}
+
+// Kind returns how the caller proved itself.
+func (c Caller) Kind() Kind { return c.principal.Kind }
+
+// ID returns the id of the caller's grant or session, if it has one.
+func (c Caller) ID() string { return c.principal.ID }
+
+// Name returns the agent's confirmed name, or the owner's.
+func (c Caller) Name() string { return c.principal.Name }
+
+// OwnerID returns the owner on whose behalf the call is made.
+func (c Caller) OwnerID() string { return c.principal.OwnerID }
+
+// AccountID returns the account of a [Spec.PerAccount] operation.
+func (c Caller) AccountID() string { return c.principal.AccountID }
+
+// ExpiresAt returns when the caller's grant or session ends.
+func (c Caller) ExpiresAt() time.Time { return c.principal.ExpiresAt }
+
+// Note adds a detail to the call's audit entry.
+func (c Caller) Note(key, value string) { c.notes[key] = value }
+
+// Outcomes of a call that did not fail. A failure's outcome is its [Code].
+const (
+	OutcomeOK     = "ok"
+	OutcomeDryRun = "dry_run"
+)
+
+// Event is one thing to put on an owner's record.
+type Event struct {
+	Actor   Principal
+	Action  string
+	Effect  Effect
+	Outcome string
+	Detail  map[string]string
+}

@@ -1,0 +1,148 @@
+package ops
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/pfin/pfin/ops/schema"
+)
+
+// Store is the database as the gate needs it.
+type Store[T any] interface {
+	Now() time.Time
+	// Read runs fn on one consistent snapshot.
+	Read(ctx context.Context, fn func(T) error) error
+	// Write runs fn and returns once its changes are durable.
+	Write(ctx context.Context, fn func(T) error) error
+	// Savepoint undoes what fn did if it fails, and keeps the transaction.
+	Savepoint(tx T, fn func() error) error
+}
+
+// Gate admits calls to the operations bound to it. T is the transaction type.
+// Set its fields and bind every operation before the first call.
+type Gate[T any] struct {
+	Store        Store[T]
+	Authenticate Authenticator[T]
+	// FindAccount returns the id of an owner's account, given its name or id.
+	// With neither, it may pick a default unless the call is a change.
+	FindAccount func(tx T, ownerID, account string, change bool) (string, error)
+	// Record adds an event to the audit log when the transaction commits.
+	Record func(T, Event)
+	// QuotaPerMinute is how many calls each grant may make.
+	QuotaPerMinute int
+	Log            *slog.Logger
+
+	bindings map[string]binding[T]
+	meter    Meter
+}
+
+// Request is one call, from any surface.
+type Request struct {
+	Op         string
+	Input      json.RawMessage
+	Credential Credential
+	// Account is the name or id of the account to act on. It may be empty.
+	Account string
+	// OverMCP marks a call that an MCP surface relays.
+	OverMCP bool
+	// Source is the network address of a remote caller, for the record.
+	Source string
+}
+
+// refusalsPerMinute is how many calls past its quota are still recorded for
+// one credential. A runaway agent must not fill the disk.
+const refusalsPerMinute = 600
+
+// Call runs one operation and returns its result as JSON.
+// Every error is an [*Error].
+func (g *Gate[T]) Call(ctx context.Context, req Request) (json.RawMessage, error) {
+	identity, err := g.Authenticate(ctx, req.Credential)
+	if identity.OwnerID == "" {
+		if err == nil {
+			err = Errorf(Unauthenticated, "this call needs a sign-in")
+		}
+		return nil, g.public(req.Op, err)
+	}
+	stage := &Stage[T]{ctx: ctx, gate: g, identity: identity, op: Spec{Name: req.Op}, notes: map[string]string{}}
+	if req.OverMCP {
+		stage.notes["via"] = "mcp"
+	}
+	if req.Source != "" {
+		stage.notes["from"] = req.Source
+	}
+
+	var overQuota error
+	if identity.Kind == Agent || err != nil {
+		count, wait := g.meter.Add(identity.ID, 1, g.Store.Now())
+		if count > g.QuotaPerMinute {
+			overQuota = TooSoon(wait, fmt.Sprintf("this grant may make %d calls a minute", g.QuotaPerMinute))
+		}
+		stage.unrecorded = count > g.QuotaPerMinute+refusalsPerMinute
+	}
+
+	var result json.RawMessage
+	if err == nil {
+		result, err = g.admit(stage, req, overQuota)
+	}
+	if err = stage.finish(err); err != nil {
+		return nil, g.public(stage.op.Name, err)
+	}
+	return result, nil
+}
+
+// admit takes an authenticated call through the remaining checks and runs it.
+func (g *Gate[T]) admit(stage *Stage[T], req Request, overQuota error) (result json.RawMessage, err error) {
+	bound, ok := g.bindings[req.Op]
+	if !ok {
+		return nil, Errorf(NotFound, "there is no operation %s", schema.Quote(req.Op)).WithHint("List them with: pfin ops")
+	}
+	stage.op = bound.op
+	viewer := Viewer{Kind: stage.identity.Kind, Scopes: stage.identity.Scopes, OverMCP: req.OverMCP}
+	if err := viewer.May(bound.op); err != nil {
+		return nil, err
+	}
+	if overQuota != nil {
+		return nil, overQuota
+	}
+	if err := g.chooseAccount(stage, req.Account); err != nil {
+		return nil, err
+	}
+	defer recoverInto(&err)
+	return bound.run(stage, req.Input)
+}
+
+func (g *Gate[T]) chooseAccount(stage *Stage[T], account string) error {
+	who := &stage.identity.Principal
+	if !stage.op.PerAccount || (who.Kind == Agent && (account == "" || account == who.AccountID)) {
+		return nil
+	}
+	var id string
+	err := stage.Read(func(tx T) (err error) {
+		id, err = g.FindAccount(tx, who.OwnerID, account, stage.op.Effect.Changes())
+		return err
+	})
+	if who.Kind == Agent && id != who.AccountID {
+		// The same answer whether or not the account exists.
+		return Errorf(NotFound, "this grant has no account %s", schema.Quote(account))
+	}
+	who.AccountID = id
+	return err
+}
+
+func (g *Gate[T]) public(op string, err error) *Error {
+	public := Public(err)
+	if public.Code == Internal {
+		g.Log.Error("call failed", "op", schema.Quote(Redact(op)), "error", err)
+	}
+	return public
+}
+
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
+}

@@ -1,0 +1,108 @@
+package schema
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+)
+
+// The caps on any input. A field's own bounds may be tighter.
+const (
+	MaxBytes  = 1 << 20
+	MaxDepth  = 32
+	MaxItems  = 10_000
+	MaxLength = 10_000
+)
+
+// Problem is what is wrong with an input.
+type Problem struct {
+	// Field is a path such as "weights[2].symbol".
+	Field    string
+	Message  string
+	TooLarge bool
+}
+
+func (p *Problem) Error() string { return p.Message }
+
+// Decode checks raw against the schema and stores it in target. No input, or
+// null, counts as an empty object. Keys match exactly, unlike encoding/json's.
+func (s *Schema) Decode(raw []byte, target any) error {
+	value, err := parse(raw)
+	if err != nil {
+		return err
+	}
+	if value, err = s.check("", value); err != nil {
+		return err
+	}
+	if object, ok := value.(map[string]any); ok && len(object) == 0 {
+		return nil
+	}
+	checked, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(checked, target)
+}
+
+func parse(raw []byte) (any, error) {
+	if len(raw) > MaxBytes {
+		return nil, &Problem{Message: "the input is larger than 1 MiB: send less in one call", TooLarge: true}
+	}
+	switch string(bytes.TrimSpace(raw)) {
+	case "", "null", "{}":
+		return map[string]any{}, nil
+	}
+	if TooDeep(raw) {
+		return nil, &Problem{Message: fmt.Sprintf("the input is nested deeper than %d levels", MaxDepth), TooLarge: true}
+	}
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	var value any
+	if err := decoder.Decode(&value); err != nil {
+		return nil, &Problem{Message: "the input is not valid JSON: " + err.Error()}
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, &Problem{Message: "the input must be one JSON object, with nothing after it"}
+	}
+	return value, nil
+}
+
+// TooDeep reports whether JSON text nests deeper than [MaxDepth].
+func TooDeep(raw []byte) bool {
+	depth, inString := 0, false
+	for i := 0; i < len(raw) && depth <= MaxDepth; i++ {
+		switch c := raw[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '{' || c == '[':
+			depth++
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return depth > MaxDepth
+}
+
+// Quote shows a caller's text in a message: short, and with nothing that a
+// terminal would act on.
+func Quote(text string) string {
+	const most = 40
+	if len(text) > most {
+		return strconv.Quote(text[:most]) + "…"
+	}
+	return strconv.Quote(text)
+}
+
+func parseTime(text string) error {
+	if _, err := time.Parse(time.RFC3339, text); err != nil {
+		return errors.New("a time such as 2026-03-31T14:30:00Z")
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+)
+
+// Stage is one call's way to the database.
+type Stage[T any] struct {
+	ctx      context.Context
+	gate     *Gate[T]
+	identity Identity[T]
+	op       Spec
+	notes    map[string]string
+	dryRun   bool
+
+	confirmed  bool
+	recorded   string // the outcome of the last entry written
+	unrecorded bool   // a refusal in a flood of them
+}
+
+var errDryRun = errors.New("dry run")
+
+// Context returns the call's context.
+func (s *Stage[T]) Context() context.Context { return s.ctx }
+
+// Read runs fn on one consistent snapshot.
+func (s *Stage[T]) Read(fn func(T) error) error { return s.gate.Store.Read(s.ctx, fn) }
+
+// Write runs fn in a savepoint, which is rolled back for an error or a dry
+// run. An audit entry commits with it either way.
+func (s *Stage[T]) Write(fn func(T) error) error {
+	if !s.op.Effect.Changes() {
+		return fmt.Errorf("%s is declared as %s, and tried to write", s.op.Name, s.op.Effect)
+	}
+	return s.commit(true, fn)
+}
+
+// finish makes sure that the call's outcome is on record before anyone sees it.
+func (s *Stage[T]) finish(failure error) error {
+	if s.recorded == s.outcome(failure) || (s.unrecorded && failure != nil) {
+		return failure
+	}
+	confirm := failure == nil && s.identity.ConfirmReads
+	return s.commit(confirm, func(T) error { return failure })
+}
+
+func (s *Stage[T]) commit(confirm bool, fn func(T) error) error {
+	// A code is spent once, however many steps its call takes.
+	confirm = confirm && s.identity.Confirm != nil && !s.confirmed
+	var failure error
+	// A caller that hangs up must not take the record with it.
+	err := s.gate.Store.Write(context.WithoutCancel(s.ctx), func(tx T) error {
+		failure = s.gate.Store.Savepoint(tx, func() (err error) {
+			defer recoverInto(&err)
+			if confirm {
+				if err := s.identity.Confirm(tx); err != nil {
+					return err
+				}
+			}
+			if err := fn(tx); err != nil || !s.dryRun {
+				return err
+			}
+			return errDryRun
+		})
+		if errors.Is(failure, errDryRun) {
+			failure = nil
+		}
+		s.gate.Record(tx, s.event(failure))
+		return nil
+	})
+	if err != nil {
+		s.gate.Log.Error("cannot write the audit log", "error", err)
+		s.unrecorded = true
+		return Errorf(Unavailable, "the audit log cannot be written, so the call was not carried out").
+			WithHint("Check the service's disk and database; its log has the details")
+	}
+	s.recorded = s.outcome(failure)
+	s.confirmed = s.confirmed || (confirm && failure == nil && !s.dryRun)
+	return failure
+}
+
+func (s *Stage[T]) outcome(failure error) string {
+	switch {
+	case failure != nil:
+		return string(CodeOf(failure))
+	case s.dryRun:
+		return OutcomeDryRun
+	}
+	return OutcomeOK
+}
+
+func (s *Stage[T]) event(failure error) Event {
+	event := Event{Actor: s.identity.Principal, Action: s.op.Name, Effect: s.op.Effect, Outcome: s.outcome(failure), Detail: maps.Clone(s.notes)}
+	if bound, known := s.gate.bindings[s.op.Name]; known {
+		event.Effect = bound.op.Effect
+	} else {
+		event.Action, event.Detail["name"] = "unknown_operation", excerpt(s.op.Name)
+	}
+	if failure != nil {
+		event.Detail["error"] = excerpt(Public(failure).Message)
+	}
+	return event
+}
+
+// excerpt makes text that may quote the caller fit for the record.
+func excerpt(text string) string {
+	const most = 300
+	return Redact(strings.ToValidUTF8(text[:min(len(text), most)], ""))
+}
