@@ -2,6 +2,8 @@ module github.com/pfin/pfin
 
 go 1.26.0
 
+ignore ./node_modules
+
 require (
 	github.com/chromedp/chromedp v0.24.0
 	github.com/gofrs/flock v0.13.2
