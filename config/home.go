@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // Version is this build's release. Packagers may set it with -ldflags -X.
@@ -57,4 +58,14 @@ func makePrivateDir(dir string) error {
 		return errSharedDir // making /tmp private would break the machine
 	}
 	return os.Chmod(dir, 0o700)
+}
+
+// BuiltAt returns when the running program's file was written, which orders
+// two builds of one version.
+func BuiltAt() time.Time {
+	path, _ := os.Executable()
+	if info, err := os.Stat(path); err == nil {
+		return info.ModTime().UTC()
+	}
+	return time.Time{}
 }

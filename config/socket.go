@@ -34,3 +34,6 @@ func (h Home) Socket() (string, error) {
 	}
 	return filepath.Join(dir, "pfin.sock"), nil
 }
+
+// ServiceLock returns the path of the file that a running service keeps locked.
+func (h Home) ServiceLock() string { return h.Path("run", "service.lock") }

@@ -18,6 +18,8 @@ const (
 	PasswordOnly Kind = "password"
 	// Person gave the password and a fresh code with this very call.
 	Person Kind = "person"
+	// Stranger proved nothing. It appears only in the audit log.
+	Stranger Kind = "stranger"
 )
 
 // Viewer is all that the access decision depends on.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sync"
 
 	"github.com/pfin/pfin/ops/schema"
 )
@@ -44,11 +45,11 @@ func BindStaged[T, In, Out any](g *Gate[T], op *Op[In, Out], handle func(*Stage[
 	if g.bindings == nil {
 		g.bindings = map[string]binding[T]{}
 	}
-	input := schema.For(reflect.TypeFor[In]())
+	decode := Decoder[In]()
 	g.bindings[op.Name] = binding[T]{op.Spec(), func(stage *Stage[T], raw json.RawMessage) (json.RawMessage, error) {
-		var in In
-		if err := input.Decode(raw, &in); err != nil {
-			return nil, inputError(err)
+		in, err := decode(raw)
+		if err != nil {
+			return nil, err
 		}
 		if previewer, ok := any(in).(Previewer); ok {
 			stage.dryRun = previewer.DryRun()
@@ -64,14 +65,18 @@ func BindStaged[T, In, Out any](g *Gate[T], op *Op[In, Out], handle func(*Stage[
 // Bound returns the names of the bound operations, sorted.
 func (g *Gate[T]) Bound() []string { return slices.Sorted(maps.Keys(g.bindings)) }
 
-func inputError(err error) error {
-	problem, ok := errors.AsType[*schema.Problem](err)
-	if !ok {
-		return err
+// Decoder returns a function that checks JSON against In's schema and decodes it.
+func Decoder[In any]() func([]byte) (In, error) {
+	input := sync.OnceValue(func() *schema.Schema { return schema.For(reflect.TypeFor[In]()) })
+	return func(raw []byte) (in In, err error) {
+		err = input().Decode(raw, &in)
+		if problem, ok := errors.AsType[*schema.Problem](err); ok {
+			code := InvalidInput
+			if problem.TooLarge {
+				code = InputTooLarge
+			}
+			err = &Error{Code: code, Field: problem.Field, Message: problem.Message}
+		}
+		return in, err
 	}
-	code := InvalidInput
-	if problem.TooLarge {
-		code = InputTooLarge
-	}
-	return &Error{Code: code, Field: problem.Field, Message: problem.Message}
 }

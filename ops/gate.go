@@ -60,6 +60,10 @@ const refusalsPerMinute = 600
 // Call runs one operation and returns its result as JSON.
 // Every error is an [*Error].
 func (g *Gate[T]) Call(ctx context.Context, req Request) (json.RawMessage, error) {
+	// Refused unseen, so that the answer does not tell whether the password was right.
+	if op := g.bindings[req.Op].op; req.Credential.Password != "" && req.Credential.Code == "" && op.Name != "" && !op.Narrows {
+		return nil, needsPerson(op)
+	}
 	identity, err := g.Authenticate(ctx, req.Credential)
 	if identity.OwnerID == "" {
 		if err == nil {

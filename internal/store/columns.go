@@ -42,3 +42,9 @@ func (c JSONColumn) Scan(source any) error {
 	}
 	return json.Unmarshal([]byte(text.String), c.value)
 }
+
+// Column scans a row of one column, for [All].
+func Column[T any](row Row) (value T, err error) {
+	err = row.Scan(&value)
+	return value, err
+}

@@ -122,3 +122,24 @@ func (s *Schema) bound(tag string, number **float64, length, items *int) {
 		*number = &value
 	}
 }
+
+// ForOutput is [For] without the bounds and the ban on other keys. Clients
+// check results against it, and a newer service may add to a result.
+func ForOutput(t reflect.Type) *Schema {
+	output := For(t)
+	output.open()
+	return output
+}
+
+func (s *Schema) open() {
+	s.Minimum, s.Maximum, s.MinLength, s.MaxLength, s.MinItems, s.MaxItems = nil, nil, 0, 0, 0, 0
+	if s.AdditionalProperties == false {
+		s.AdditionalProperties = nil
+	}
+	if s.Items != nil {
+		s.Items.open()
+	}
+	for _, property := range s.Properties {
+		property.open()
+	}
+}

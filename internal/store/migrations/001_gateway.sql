@@ -7,12 +7,21 @@ CREATE TABLE installation (
 );
 
 CREATE TABLE owners (
-    id          TEXT PRIMARY KEY,
-    name        TEXT NOT NULL UNIQUE,
-    wrapped_key TEXT NOT NULL,
-    sealed_totp BYTEA NOT NULL,
-    position    BIGINT NOT NULL UNIQUE,
-    created_at  BIGINT NOT NULL
+    id            TEXT PRIMARY KEY,
+    name          TEXT NOT NULL UNIQUE,
+    wrapped_key   TEXT NOT NULL,
+    sealed_totp   BYTEA NOT NULL,
+    uses_key_file BOOLEAN NOT NULL DEFAULT false,
+    ordinal       BIGINT NOT NULL UNIQUE,
+    created_at    BIGINT NOT NULL
+);
+
+CREATE TABLE sealed_secrets (
+    owner_id    TEXT NOT NULL REFERENCES owners,
+    binding     TEXT NOT NULL,
+    by_data_key BYTEA NOT NULL,
+    by_key_file BYTEA,
+    PRIMARY KEY (owner_id, binding)
 );
 
 CREATE TABLE recovery_codes (

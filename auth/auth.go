@@ -1,0 +1,129 @@
+// Package auth knows the owners: their passwords, authenticators, sessions and
+// sealed secrets.
+//
+// Its laws:
+//
+//   - The password is stored nowhere, not even hashed. It wraps a random data
+//     key, and is right exactly when that key unwraps.
+//   - The data key seals the TOTP seed and every other secret, and lives only
+//     in memory, from an owner's sign-in until the service stops.
+//   - A code works once, and is spent in the transaction of the change it allows.
+//   - Every wrong guess looks the same, and is counted before it is checked.
+package auth
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/ops"
+)
+
+// Identity is an authenticated principal of the service.
+type Identity = ops.Identity[*store.Tx]
+
+// Options configure a [Service].
+type Options struct {
+	// Cost is that of new passwords. The zero value is [DefaultCost].
+	Cost Cost
+	// KeyFile is where the key for unattended use is kept, if an owner opts in.
+	KeyFile string
+	// Welcome sets a new owner up, in the transaction that enrols them.
+	Welcome func(tx *store.Tx, ownerID string) error
+}
+
+// Service authenticates owners.
+type Service struct {
+	db           *store.DB
+	options      Options
+	installation string
+	sessionKey   []byte
+
+	// hashing has room for one, which bounds memory and puts guesses in line.
+	hashing chan struct{}
+
+	mu         sync.Mutex
+	dataKeys   map[string]key
+	enrolments map[string]enrolment
+}
+
+// New returns a locked service, and names the installation on first use.
+func New(ctx context.Context, db *store.DB, options Options) (*Service, error) {
+	if options.Cost == (Cost{}) {
+		options.Cost = DefaultCost
+	}
+	s := &Service{db: db, options: options, hashing: make(chan struct{}, 1), dataKeys: map[string]key{}, enrolments: map[string]enrolment{}}
+	return s, db.Write(ctx, func(tx *store.Tx) error {
+		err := tx.Row(`SELECT id, session_key FROM installation`).Scan(&s.installation, &s.sessionKey)
+		if !errors.Is(err, store.ErrNoRows) {
+			return err
+		}
+		s.installation, s.sessionKey = ops.NewID("pfin"), newKey()
+		return tx.Exec(`INSERT INTO installation (id, session_key) VALUES ($1, $2)`, s.installation, s.sessionKey)
+	})
+}
+
+// Bind gives the gate this package's operations.
+func (s *Service) Bind(gate *ops.Gate[*store.Tx]) {
+	ops.Bind(gate, api.CreateSession, s.createSession)
+	ops.Bind(gate, api.GetOwner, s.status)
+	ops.Bind(gate, api.UnlockService, s.status) // the sign-in that it takes is what unlocks
+	ops.BindStaged(gate, api.ChangePassword, s.changePassword)
+	ops.Bind(gate, api.ReplaceAuthenticator, s.replaceAuthenticator)
+	ops.Bind(gate, api.UseKeyFile, s.useKeyFile)
+}
+
+// Installation returns the id of this database.
+func (s *Service) Installation() string { return s.installation }
+
+// Authenticate checks a session's token, or a password and code.
+func (s *Service) Authenticate(ctx context.Context, credential ops.Credential) (Identity, error) {
+	if credential.Password != "" {
+		return s.checkPassword(ctx, credential)
+	}
+	return s.checkSession(ctx, credential.Token)
+}
+
+type owner struct {
+	id, name   string
+	wrapped    wrappedKey
+	sealedTOTP []byte
+}
+
+// findOwner finds an owner by name. No name means the first one enrolled.
+func findOwner(tx *store.Tx, name string) (o owner, found bool, err error) {
+	if name != "" && api.CheckName(name) != nil {
+		return o, false, nil
+	}
+	err = tx.Row(`SELECT id, name, wrapped_key, sealed_totp FROM owners WHERE name = $1 OR $1 = '' ORDER BY ordinal LIMIT 1`, name).
+		Scan(&o.id, &o.name, store.JSON(&o.wrapped), &o.sealedTOTP)
+	if errors.Is(err, store.ErrNoRows) {
+		return o, false, nil
+	}
+	return o, err == nil, err
+}
+
+// OwnerID returns the id of the named owner, or nothing if there is none.
+func OwnerID(tx *store.Tx, name string) (string, error) {
+	o, _, err := findOwner(tx, name)
+	return o.id, err
+}
+
+// CountOwners returns how many owners are enrolled.
+func CountOwners(tx *store.Tx) (count int, err error) {
+	err = tx.Row(`SELECT count(*) FROM owners`).Scan(&count)
+	return count, err
+}
+
+func (s *Service) status(tx *store.Tx, caller ops.Caller, _ api.None) (status api.OwnerStatus, err error) {
+	err = tx.Row(`SELECT name, uses_key_file, (SELECT count(*) FROM recovery_codes WHERE owner_id = $1) FROM owners WHERE id = $1`, caller.OwnerID()).
+		Scan(&status.Name, &status.UsesKeyFile, &status.RecoveryCodesLeft)
+	_, locked := s.dataKey(caller.OwnerID())
+	if locked != nil && status.UsesKeyFile {
+		_, locked = s.fileKey(false)
+	}
+	status.Locked = locked != nil
+	return status, err
+}

@@ -1,0 +1,130 @@
+package auth
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/ops"
+)
+
+const (
+	sessionLife = 12 * time.Hour
+	// BrowserIdle is how long a browser session lasts without a call.
+	BrowserIdle     = 30 * time.Minute
+	handoffLife     = 5 * time.Minute
+	sessionAudience = "pfin-owner"
+)
+
+var errNoSession = ops.Errorf(ops.Unauthenticated, "this call needs a valid access token or owner session").
+	WithHint("Sign in with: pfin agent signin, or pfin owner login")
+
+// StartSession adds a session that has no token yet. A handoff secret, if
+// given, lets one browser tab claim the token.
+func StartSession(tx *store.Tx, ownerID string, session api.NewSession, handoff ops.Secret) (id string, err error) {
+	id = ops.NewID("session")
+	return id, tx.Exec(`INSERT INTO sessions (id, owner_id, kind, label, handoff_digest, created_at, seen_at, expires_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $6, $7)`, id, ownerID, session.Kind, session.Label,
+		sql.NullString{String: handoff.Digest(), Valid: handoff != ""}, tx.Now, tx.Now.Add(sessionLife))
+}
+
+func (s *Service) createSession(tx *store.Tx, caller ops.Caller, in api.NewSession) (api.SignedIn, error) {
+	id, err := StartSession(tx, caller.OwnerID(), in, "")
+	if err != nil {
+		return api.SignedIn{}, err
+	}
+	caller.Note("session", id)
+	return s.issueToken(tx, id, tx.Now.Add(sessionLife))
+}
+
+// ClaimSession trades a handoff secret, once, for its session's token.
+func (s *Service) ClaimSession(ctx context.Context, handoff ops.Secret) (session api.SignedIn, err error) {
+	err = s.db.Write(ctx, func(tx *store.Tx) error {
+		err := tx.Row(`SELECT id, expires_at FROM sessions WHERE handoff_digest = $1 AND created_at > $2 AND ended_at IS NULL`,
+			handoff.Digest(), tx.Now.Add(-handoffLife)).Scan(&session.ID, store.Time(&session.ExpiresAt))
+		if errors.Is(err, store.ErrNoRows) {
+			return errNoSession
+		}
+		if err == nil {
+			session, err = s.issueToken(tx, session.ID, session.ExpiresAt)
+		}
+		return err
+	})
+	return session, err
+}
+
+// issueToken signs a token whose random id is stored only as a digest. The
+// signing key lies in the database, so the id is what a reader of it cannot forge.
+func (s *Service) issueToken(tx *store.Tx, sessionID string, expiresAt time.Time) (api.SignedIn, error) {
+	tokenID := ops.NewSecret("")
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.RegisteredClaims{
+		ID: tokenID.Reveal(), Issuer: s.installation, Audience: jwt.ClaimStrings{sessionAudience}, Subject: sessionID,
+		IssuedAt: jwt.NewNumericDate(tx.Now), ExpiresAt: jwt.NewNumericDate(expiresAt),
+	}).SignedString(s.sessionKey)
+	if err != nil {
+		return api.SignedIn{}, err
+	}
+	err = tx.Exec(`UPDATE sessions SET token_digest = $2, handoff_digest = NULL WHERE id = $1`, sessionID, tokenID.Digest())
+	return api.SignedIn{ID: sessionID, Token: ops.Secret(token), ExpiresAt: expiresAt}, err
+}
+
+func (s *Service) checkSession(ctx context.Context, token ops.Secret) (Identity, error) {
+	var claims jwt.RegisteredClaims
+	_, err := jwt.ParseWithClaims(token.Reveal(), &claims, func(*jwt.Token) (any, error) { return s.sessionKey, nil },
+		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}), jwt.WithIssuer(s.installation),
+		jwt.WithAudience(sessionAudience), jwt.WithExpirationRequired(), jwt.WithTimeFunc(s.db.Now))
+	if err != nil {
+		return Identity{}, errNoSession
+	}
+	digest := ops.Secret(claims.ID).Digest()
+	identity, err := store.Get(ctx, s.db, func(tx *store.Tx) (Identity, error) { return findSession(tx, digest) })
+	identity.Confirm = func(tx *store.Tx) error {
+		if _, err := findSession(tx, digest); err != nil {
+			return err
+		}
+		return tx.Exec(`UPDATE sessions SET seen_at = $2 WHERE id = $1`, identity.ID, tx.Now)
+	}
+	return identity, err
+}
+
+func findSession(tx *store.Tx, tokenDigest string) (Identity, error) {
+	who := ops.Principal{Kind: ops.Owner}
+	var kind, endedReason string
+	var seenAt time.Time
+	err := tx.Row(`SELECT s.id, s.owner_id, o.name, s.kind, s.seen_at, s.expires_at, s.ended_reason
+		FROM sessions s JOIN owners o ON o.id = s.owner_id WHERE s.token_digest = $1`, tokenDigest).
+		Scan(&who.ID, &who.OwnerID, &who.Name, &kind, store.Time(&seenAt), store.Time(&who.ExpiresAt), &endedReason)
+	if errors.Is(err, store.ErrNoRows) {
+		return Identity{}, errNoSession
+	} else if err != nil {
+		return Identity{}, err
+	}
+	idle := tx.Now.Sub(seenAt)
+	if endedReason == "" && (!tx.Now.Before(who.ExpiresAt) || (kind == api.SessionBrowser && idle >= BrowserIdle)) {
+		endedReason = "it expired"
+	}
+	if endedReason != "" {
+		err = ops.Errorf(ops.ReauthorizationRequired, "this session has ended: %s", endedReason).WithHint("Run: pfin owner login")
+	}
+	return Identity{Principal: who, ConfirmReads: idle > time.Minute}, err
+}
+
+// EndSession logs one session out. Its grants end with it, since they read its row.
+func EndSession(tx *store.Tx, ownerID, id, reason string) error {
+	ended, err := tx.Changed(`UPDATE sessions SET ended_at = $3, ended_reason = $4 WHERE owner_id = $1 AND id = $2 AND ended_at IS NULL`,
+		ownerID, id, tx.Now, reason)
+	if err == nil && ended == 0 {
+		return ops.Errorf(ops.NotFound, "there is no such session, or it has already ended")
+	}
+	return err
+}
+
+// EndAllSessions logs an owner out everywhere, and so ends every grant.
+func EndAllSessions(tx *store.Tx, ownerID, reason string) error {
+	return tx.Exec(`UPDATE sessions SET ended_at = $2, ended_reason = $3 WHERE owner_id = $1 AND ended_at IS NULL`, ownerID, tx.Now, reason)
+}

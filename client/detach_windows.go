@@ -1,0 +1,13 @@
+package client
+
+import (
+	"syscall"
+
+	"golang.org/x/sys/windows"
+)
+
+const exeSuffix = ".exe"
+
+func detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS | windows.CREATE_NEW_PROCESS_GROUP}
+}

@@ -1,0 +1,77 @@
+// Command pfin-mcp is the MCP server that an agent's client starts. It holds no
+// authority of its own: it relays calls to the service under a profile's grant.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/pfin/pfin/client"
+	"github.com/pfin/pfin/config"
+	"github.com/pfin/pfin/mcp"
+	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/profiles"
+)
+
+const usage = `pfin-mcp serves pfin's tools to an MCP client, over standard input and output.
+
+Usage: pfin-mcp [--profile NAME] [--packs a,b]
+
+It uses PFIN_PROFILE, or else the only agent profile.
+
+`
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("pfin-mcp: ")
+	var packs []string
+	flag.Func("packs", "offer exactly these `packs`, less what the profile may not use", func(list string) (err error) {
+		packs, err = mcp.ParsePacks(list)
+		return err
+	})
+	profile := flag.String("profile", os.Getenv("PFIN_PROFILE"), "the profile's `name`")
+	version := flag.Bool("version", false, "print the version")
+	flag.Usage = func() {
+		fmt.Fprint(flag.CommandLine.Output(), usage)
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+
+	switch {
+	case *version:
+		fmt.Println("pfin-mcp", config.Version)
+	case flag.NArg() > 0:
+		log.Printf("unknown argument %q: see pfin-mcp --help", flag.Arg(0))
+		os.Exit(2)
+	default:
+		if err := serve(packs, accessOf(*profile)); err != nil && !errors.Is(err, syscall.EPIPE) {
+			log.Fatal(err)
+		}
+	}
+}
+
+// accessOf never fails: a client shows a server that exits as broken, with no
+// word of why, so every problem becomes setup instructions.
+func accessOf(profile string) func() mcp.Access {
+	home, err := config.FindHome()
+	if err != nil {
+		return func() mcp.Access { return mcp.Access{Problem: ops.Errorf(ops.Misconfigured, "%v", err)} }
+	}
+	return (&mcp.ProfileAccess{
+		Folder: profiles.Folder{Home: home, Start: client.StartExisting}, Name: profile, AllowOwner: os.Getenv(mcp.AllowOwnerVariable) == "1",
+	}).Access
+}
+
+func serve(packs []string, access func() mcp.Access) error {
+	// Dying in the middle of a rotation could cost the grant.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	return mcp.ServeStdio(ctx, packs, access, os.Stdin, os.Stdout)
+}

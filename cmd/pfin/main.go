@@ -1,0 +1,10 @@
+// Command pfin is the owner's command line and the account service.
+package main
+
+import (
+	"os"
+
+	"github.com/pfin/pfin/internal/cli"
+)
+
+func main() { os.Exit(cli.Main(os.Args[1:])) }

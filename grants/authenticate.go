@@ -1,0 +1,52 @@
+package grants
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/ops"
+)
+
+var errStaleToken = ops.Errorf(ops.Unauthenticated, "the access token is unknown or has expired").WithHint("Refresh it, and call again")
+
+// Authenticate checks an access token against the database, on every call.
+func (s *Service) Authenticate(ctx context.Context, credential ops.Credential) (ops.Identity[*store.Tx], error) {
+	digest := credential.Token.Digest()
+	identity, err := store.Get(ctx, s.DB, func(tx *store.Tx) (ops.Identity[*store.Tx], error) { return findToken(tx, digest) })
+	identity.Confirm = func(tx *store.Tx) error {
+		// A token that expired since the check above was still presented in time.
+		if _, err := findToken(tx, digest); err != nil && !errors.Is(err, errStaleToken) {
+			return err
+		}
+		return tx.Exec(`UPDATE grants SET used_at = $2 WHERE id = $1`, identity.ID, tx.Now)
+	}
+	return identity, err
+}
+
+func findToken(tx *store.Tx, digest string) (none ops.Identity[*store.Tx], err error) {
+	who := ops.Principal{Kind: ops.Agent}
+	var scopes, ended string
+	var usedAt, tokenExpiresAt time.Time
+	err = tx.Row(`SELECT g.id, g.owner_id, g.account_id, g.agent, g.scopes, g.expires_at, g.used_at, t.expires_at, `+endedReason+
+		fromGrants+`JOIN access_tokens t ON t.grant_id = g.id WHERE t.digest = $1`, digest).
+		Scan(&who.ID, &who.OwnerID, &who.AccountID, &who.Name, &scopes, store.Time(&who.ExpiresAt), store.Time(&usedAt), store.Time(&tokenExpiresAt), &ended)
+	if errors.Is(err, store.ErrNoRows) {
+		return none, errStaleToken
+	} else if err != nil {
+		return none, err
+	}
+	if ended == "" && !tx.Now.Before(who.ExpiresAt) {
+		ended = reasonExpired
+	}
+	if ended != "" {
+		err = ops.Errorf(ops.ReauthorizationRequired, "the grant has ended: %s", ended).WithHint("Run: pfin agent signin")
+		return ops.Identity[*store.Tx]{Principal: who}, err
+	}
+	if !tx.Now.Before(tokenExpiresAt) {
+		return none, errStaleToken
+	}
+	who.Scopes = splitScopes(scopes)
+	return ops.Identity[*store.Tx]{Principal: who, ConfirmReads: tx.Now.Sub(usedAt) > time.Minute}, nil
+}

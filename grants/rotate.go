@@ -1,0 +1,100 @@
+package grants
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/ops"
+)
+
+const rotationsPerMinute = 600
+
+// Rotation spends a capability for a new access token.
+type Rotation struct {
+	ClientID   string
+	Capability ops.Secret
+	// SuccessorDigest is that of the next capability, which the client made
+	// and has already stored. A lost reply therefore loses nothing.
+	SuccessorDigest string
+	// Scopes, if given, must be ones that the grant has.
+	Scopes []ops.Scope
+}
+
+// Rotate is one transaction with one winner.
+func (s *Service) Rotate(ctx context.Context, in Rotation) (api.Tokens, error) {
+	return s.exchange(ctx, func(tx *store.Tx) (none api.Tokens, err error) {
+		var grantID string
+		var generation int
+		err = tx.Row(`SELECT grant_id, generation FROM capabilities WHERE digest = $1`, in.Capability.Digest()).Scan(&grantID, &generation)
+		if errors.Is(err, store.ErrNoRows) {
+			return none, invalidGrant("the service does not know this capability")
+		} else if err != nil {
+			return none, err
+		}
+		g, err := load(tx, grantID)
+		if err != nil {
+			return none, err
+		}
+		if g.State == api.GrantActive && generation != g.generation {
+			return none, g.replayed(tx, "reuse_capability", "a spent capability was presented again, so it may have been stolen")
+		}
+		if count, wait := s.meter.Add(g.ID, 1, tx.Now); count > rotationsPerMinute {
+			return none, ops.TooSoon(wait, "this grant is rotating too often")
+		}
+		err = in.check(tx, g)
+		if refusal, ok := errors.AsType[*api.OAuthError](err); ok {
+			g.record(tx, "rotate_grant", refusal.Code, map[string]string{"error": refusal.Description})
+		}
+		if err != nil {
+			return none, err
+		}
+		g.record(tx, "rotate_grant", ops.OutcomeOK, map[string]string{"generation": strconv.Itoa(generation + 1)})
+		return s.advance(tx, g, in.SuccessorDigest)
+	})
+}
+
+func (in Rotation) check(tx *store.Tx, g grant) error {
+	switch {
+	case g.State != api.GrantActive:
+		return invalidGrant("the grant has ended: " + g.EndedReason)
+	case g.clientID != in.ClientID:
+		return invalidGrant("the grant is not this client's")
+	case slices.ContainsFunc(in.Scopes, func(scope ops.Scope) bool { return !slices.Contains(g.Scopes, scope) }):
+		return &api.OAuthError{Code: "invalid_scope", Description: "a refresh cannot add a scope"}
+	case len(in.SuccessorDigest) != 64 || strings.Trim(in.SuccessorDigest, "0123456789abcdef") != "":
+		return &api.OAuthError{Code: "invalid_request", Description: "successor_digest must be the SHA-256 of the next capability, in lower-case hex"}
+	}
+	var known bool
+	if err := tx.Row(`SELECT count(*) > 0 FROM capabilities WHERE digest = $1`, in.SuccessorDigest).Scan(&known); err != nil || !known {
+		return err
+	}
+	return &api.OAuthError{Code: "invalid_request", Description: "successor_digest is already known: make a new capability"}
+}
+
+// SignOut ends the grant of a capability or an access token (RFC 7009).
+// An unknown token is no error, and ends nothing.
+func (s *Service) SignOut(ctx context.Context, token ops.Secret) error {
+	return s.DB.Write(ctx, func(tx *store.Tx) error {
+		var grantID string
+		err := tx.Row(`SELECT grant_id FROM capabilities WHERE digest = $1 UNION SELECT grant_id FROM access_tokens WHERE digest = $1`, token.Digest()).Scan(&grantID)
+		if errors.Is(err, store.ErrNoRows) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		g, err := load(tx, grantID)
+		if err != nil {
+			return err
+		}
+		revoked, err := g.revoke(tx, "the agent signed out")
+		if revoked {
+			g.record(tx, "sign_out", ops.OutcomeOK, nil)
+		}
+		return err
+	})
+}

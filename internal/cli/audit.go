@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/config"
+	"github.com/pfin/pfin/ops"
+)
+
+func (a *app) auditCommand() *cobra.Command {
+	var query api.AuditQuery
+	list := pageFlags(a.simple("list", "List the newest entries", func() error { return run(a, api.ListAudit, query, a.printAudit) }), &query.Page)
+	list.Flags().StringVar(&query.Grant, "grant", "", "only what the grant with this `id` did")
+
+	var format, checkpointFile string
+	export := a.simple("export", "Print the whole log, oldest first", func() error { return a.exportAudit(format) })
+	export.Flags().StringVar(&format, "format", "jsonl", "jsonl or csv")
+
+	verify := a.simple("verify", "Check that no entry was edited, removed, inserted or moved", func() error { return a.verifyAudit(checkpointFile) })
+	verify.Flags().StringVar(&checkpointFile, "checkpoint", "", "a `file` saved from pfin audit checkpoint, which also catches a cut or rewritten log")
+
+	checkpoint := a.simple("checkpoint", "Print the log's newest hash, to keep on another machine", func() error {
+		a.json = true
+		return run(a, api.GetAuditCheckpoint, api.None{}, nil)
+	})
+	return group("audit", "Read and verify the record of everything done", list, export, verify, checkpoint)
+}
+
+func (a *app) printAudit(page api.AuditPage) {
+	table(a, page.Entries, "No entries.", row{"#", "TIME", "WHO", "ACTION", "OUTCOME", "DETAIL"}, func(e api.AuditEntry) row {
+		var detail []string
+		for _, key := range slices.Sorted(maps.Keys(e.Detail)) {
+			detail = append(detail, key+": "+e.Detail[key])
+		}
+		who := strings.TrimSpace(e.ActorName + " (" + string(e.ActorKind) + ")")
+		return row{e.Seq, e.At.Local().Format(time.DateTime), who, e.Action, e.Outcome, strings.Join(detail, "; ")}
+	})
+	a.more(page.More)
+}
+
+func (a *app) exportAudit(format string) error {
+	out := bufio.NewWriter(a.out)
+	write := func(e api.AuditEntry) error { return writeJSON(out, e, "") }
+	if format == "csv" {
+		sheet := csv.NewWriter(out) // it writes straight into out, which is buffered already
+		_ = sheet.Write([]string{"seq", "at", "actor_kind", "actor_id", "actor_name", "account_id", "action", "effect", "outcome", "detail", "hash"})
+		write = func(e api.AuditEntry) error { return sheet.Write(auditRecord(e)) }
+	} else if format != "jsonl" {
+		return usage("--format must be jsonl or csv")
+	}
+	o, err := a.asOwner()
+	if err != nil {
+		return err
+	}
+	for query := (api.AuditQuery{OldestFirst: true, Page: api.Page{Limit: 1000}}); ; {
+		page, err := call(o, api.ListAudit, query)
+		for i := 0; err == nil && i < len(page.Entries); i++ {
+			err = write(page.Entries[i])
+		}
+		if err != nil {
+			return err
+		}
+		if query.Cursor = page.NextCursor; query.Cursor == "" {
+			return out.Flush()
+		}
+	}
+}
+
+func auditRecord(e api.AuditEntry) []string {
+	detail, _ := json.Marshal(e.Detail)
+	record := []string{
+		strconv.FormatInt(e.Seq, 10), e.At.Format(time.RFC3339Nano), string(e.ActorKind), e.ActorID, e.ActorName,
+		e.AccountID, e.Action, string(e.Effect), e.Outcome, string(detail), e.Hash,
+	}
+	for i, text := range record {
+		record[i] = spreadsheetText(text)
+	}
+	return record
+}
+
+// spreadsheetText keeps a cell from being run as a formula.
+func spreadsheetText(text string) string {
+	text = plain(text)
+	if start := strings.TrimLeft(text, " "); start != "" && strings.ContainsRune("=+-@", rune(start[0])) {
+		return "'" + text
+	}
+	return text
+}
+
+func (a *app) verifyAudit(checkpointFile string) error {
+	var check api.AuditCheck
+	if checkpointFile != "" {
+		text, err := config.ReadText(checkpointFile)
+		if err != nil {
+			return usage("cannot read the checkpoint: %v", err)
+		}
+		if check.Checkpoint, err = ops.Decoder[*api.Checkpoint]()(text); err != nil {
+			return usage("%s is not a checkpoint: %v", checkpointFile, err).WithHint("Make one with: pfin audit checkpoint > FILE")
+		}
+	}
+	o, err := a.asOwner()
+	if err != nil {
+		return err
+	}
+	verdict, err := call(o, api.VerifyAudit, check)
+	switch {
+	case err != nil:
+		return err
+	case verdict.OK:
+		return a.done(verdict, "The audit log is intact: %d entries.", verdict.Entries)
+	}
+	return cmp.Or(a.done(verdict, "The audit log is NOT intact: %s.", verdict.Problem), errReported)
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
+
+func (a *app) consoleCommand() *cobra.Command {
+	var noBrowser bool
+	command := a.simple("console", "Open the owner's console in the browser", func() error {
+		session, err := a.owner()
+		if err != nil {
+			return err
+		}
+		info, err := session.Client.Service.Info(a.ctx)
+		if err != nil {
+			return err
+		}
+		page := cmp.Or(session.Profile.Server, info.URL) + "/console/"
+		a.sayTunnel(page)
+		if !noBrowser {
+			a.openBrowser(page)
+		}
+		return a.done(map[string]string{"url": page}, "%s", page)
+	})
+	command.Flags().BoolVar(&noBrowser, "no-browser", false, "print the link without opening it")
+	return command
+}
+
+func overSSH() bool { return os.Getenv("SSH_CONNECTION") != "" }
+
+// openBrowser is only a convenience: the link has always been printed.
+func (a *app) openBrowser(page string) {
+	var command *exec.Cmd
+	switch browser := os.Getenv("BROWSER"); {
+	case browser != "":
+		command = exec.Command(browser, page)
+	case overSSH():
+		return
+	case runtime.GOOS == "darwin":
+		command = exec.Command("open", page)
+	case runtime.GOOS == "windows":
+		command = exec.Command("rundll32", "url.dll,FileProtocolHandler", page)
+	default:
+		command = exec.Command("xdg-open", page)
+	}
+	if command.Start() != nil {
+		a.say("No browser could be started, so open the link yourself.")
+		return
+	}
+	go func() { _ = command.Wait() }()
+}
+
+// sayTunnel tells a person on SSH how to reach a loopback link, and its redirect.
+func (a *app) sayTunnel(page string) {
+	link, err := url.Parse(page)
+	if err != nil || !overSSH() || link.Hostname() != "127.0.0.1" {
+		return
+	}
+	forward := func(target *url.URL) string { return "-L " + target.Port() + ":" + target.Host }
+	args := []string{"ssh -N", forward(link)}
+	if redirect, err := url.Parse(link.Query().Get("redirect_uri")); err == nil && redirect.Port() != "" {
+		args = append(args, forward(redirect))
+	}
+	host, _ := os.Hostname()
+	// SSH_CONNECTION is the client's address and port, then the server's.
+	if fields := strings.Fields(os.Getenv("SSH_CONNECTION")); len(fields) == 4 {
+		if host = fields[2]; fields[3] != "22" {
+			args = append(args, "-p "+fields[3])
+		}
+	}
+	if user := os.Getenv("USER"); user != "" {
+		host = user + "@" + host
+	}
+	a.say("To reach that link over SSH, first run this on your own machine:\n\n  %s %s\n", strings.Join(args, " "), host)
+}

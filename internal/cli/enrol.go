@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"image/color"
+	"strings"
+
+	"github.com/boombuler/barcode/qr"
+	"github.com/pquerna/otp"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/client"
+	"github.com/pfin/pfin/ops"
+)
+
+func (a *app) ownerInit(request api.EnrolmentRequest, yes bool) error {
+	session, err := a.owner()
+	if err != nil {
+		return err
+	}
+	if session.Profile.Server != "" {
+		return usage("an owner is enrolled on the service's own machine, and this profile's service is %s", session.Profile.Server)
+	}
+	request.Name = cmp.Or(request.Name, api.Name(session.Profile.Owner))
+	if request.Reset {
+		if err := a.insist(yes, "A reset ends every grant and session, and destroys the stored broker keys. Go on?"); err != nil {
+			return err
+		}
+	}
+	enrolment, err := a.enrol(session.Client.Service, request)
+	if err != nil {
+		return err
+	}
+	result := map[string]any{"owner": enrolment.Name, "otpauth_url": enrolment.OTPAuthURL, "recovery_codes": enrolment.RecoveryCodes}
+	return a.show(result, func() {
+		if a.passwordStdin {
+			a.line("Add this to an authenticator app:\n\n  %s\n", enrolment.OTPAuthURL.Reveal())
+		}
+		a.printRecoveryCodes(enrolment.RecoveryCodes)
+	})
+}
+
+// enrol takes a person through enrolment. A script gives only the password.
+func (a *app) enrol(service *client.Service, request api.EnrolmentRequest) (enrolment api.Enrolment, err error) {
+	if err := service.Post(a.ctx, "/local/enrolments", request, &enrolment); err != nil {
+		return enrolment, err
+	}
+	answer := api.EnrolmentAnswer{Secret: enrolment.Secret}
+	if answer.Password, err = a.askNewPassword(); err != nil {
+		return enrolment, err
+	}
+	if a.interactive() {
+		answer.Code, err = a.askToScan(enrolment.OTPAuthURL)
+	}
+	for err == nil {
+		err = service.Post(a.ctx, "/local/owners", answer, &api.None{})
+		if err == nil || ops.Public(err).Field != "code" {
+			break
+		}
+		a.say("Not yet: %s.", err)
+		answer.Code, err = a.askSecret("code that it shows", false)
+	}
+	return enrolment, err
+}
+
+func (a *app) askToScan(otpauthURL ops.Secret) (ops.Secret, error) {
+	seed, err := otp.NewKeyFromURL(otpauthURL.Reveal())
+	if err != nil {
+		return "", err
+	}
+	picture, err := drawQR(otpauthURL.Reveal())
+	if err != nil {
+		return "", err
+	}
+	fmt.Fprint(a.err, "\n", picture)
+	a.say("\nScan this with an authenticator app, or type in the key %s", seed.Secret())
+	return a.askSecret("code that it shows", false)
+}
+
+// drawQR packs two rows into each line, in black on white whatever the theme.
+func drawQR(text string) (string, error) {
+	code, err := qr.Encode(text, qr.L, qr.Auto)
+	if err != nil {
+		return "", err
+	}
+	const margin = 2
+	size := code.Bounds().Dx()
+	dark := func(x, y int) int {
+		if min(x, y) >= 0 && max(x, y) < size && code.At(x, y) == color.Black {
+			return 1
+		}
+		return 0
+	}
+	var picture strings.Builder
+	for y := -margin; y < size+margin; y += 2 {
+		picture.WriteString("\x1b[30;107m")
+		for x := -margin; x < size+margin; x++ {
+			picture.WriteRune([]rune(" ▀▄█")[dark(x, y)+2*dark(x, y+1)])
+		}
+		picture.WriteString("\x1b[0m\n")
+	}
+	return picture.String(), nil
+}
+
+func (a *app) printRecoveryCodes(codes []ops.Secret) {
+	a.line("Save these recovery codes where no agent can read them. Each works once in\nplace of a code, and they are not shown again.\n")
+	for _, code := range codes {
+		a.line("  %s", code.Reveal())
+	}
+}

@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"cmp"
+	"net/url"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/ops"
+)
+
+func pageFlags(command *cobra.Command, page *api.Page) *cobra.Command {
+	command.Flags().IntVar(&page.Limit, "limit", 50, "how many to list")
+	command.Flags().StringVar(&page.Cursor, "cursor", "", "where the last page ended")
+	return command
+}
+
+func (a *app) grantsCommand() *cobra.Command {
+	var query api.GrantQuery
+	list := pageFlags(a.simple("list", "List the live grants", func() error { return run(a, api.ListGrants, query, a.printGrants) }), &query.Page)
+	list.Flags().BoolVar(&query.All, "all", false, "also list those that have ended")
+
+	var all bool
+	revoked := func(result api.Revoked) { a.line("Revoked %s.", count(result.Revoked, "grant")) }
+	revoke := a.command("revoke ID | --all", "End a grant at once; the password alone is enough", cobra.MaximumNArgs(1), func(args []string) error {
+		if all == (len(args) == 1) {
+			return usage("give either a grant's id or --all").WithHint("List them with: pfin grants list")
+		}
+		if all {
+			return run(a, api.RevokeAllGrants, api.None{}, revoked)
+		}
+		return run(a, api.RevokeGrant, api.ByID{ID: args[0]}, revoked)
+	})
+	revoke.Flags().BoolVar(&all, "all", false, "end every grant")
+	return group("grants", "List, approve and revoke agents' grants", list, a.approveCommand(), revoke)
+}
+
+func (a *app) printGrants(list api.GrantList) {
+	table(a, list.Grants, "No grants.", row{"ID", "AGENT", "ACCOUNT", "SCOPES", "STATE", "EXPIRES", "LAST USED"}, func(g api.Grant) row {
+		return row{g.ID, g.Agent, g.Account, api.Join(g.Scopes, " "), g.State, g.ExpiresAt, g.LastUsedAt}
+	})
+	a.more(list.More)
+}
+
+// approval is what the flags of a consent in the terminal decide.
+type approval struct {
+	scopes, symbols []string
+	maxProposal     string
+	hours           int
+	same, deny      bool
+}
+
+func (a *app) approveCommand() *cobra.Command {
+	var choice approval
+	command := a.command("approve CODE", "Answer a sign-in that was started with --device", cobra.ExactArgs(1), func(args []string) error {
+		o, err := a.asOwner()
+		if err != nil {
+			return err
+		}
+		approved, err := o.approve(args[0], choice)
+		if err != nil {
+			return err
+		}
+		if approved.Grant.ID == "" {
+			return a.done(map[string]bool{"approved": false}, "Refused. Nothing was granted.")
+		}
+		g := approved.Grant
+		return a.done(approved, "Approved %s on %s for %s: %s", g.Agent, g.Account, api.Life(g.LifeHours), api.Join(g.Scopes, " "))
+	})
+	flags := command.Flags()
+	flags.StringSliceVar(&choice.scopes, "scope", nil, "a requested scope to grant beside snapshot:read; a terminal asks about each")
+	flags.IntVar(&choice.hours, "hours", api.MaxGrantHours, "how long the grant lasts")
+	flags.StringSliceVar(&choice.symbols, "symbols", nil, "the only symbols that it may propose")
+	flags.StringVar(&choice.maxProposal, "max-proposal", "", "the largest proposal, in USD")
+	flags.BoolVar(&choice.same, "same", false, "renew on the same terms as last time")
+	flags.BoolVar(&choice.deny, "deny", false, "refuse the request")
+	return command
+}
+
+// approve is the consent page, in the terminal. A refusal returns no grant.
+func (o *ownerCalls) approve(code string, choice approval) (none api.Approved, err error) {
+	service := o.session.Client.Service
+	var request api.ConsentRequest
+	if err := service.Get(o.ctx, "/v1/consent/"+url.PathEscape(code), &request); err != nil {
+		return none, err
+	}
+	o.say("%s asks for access to the account %s.\nGo on only if you have just started this sign-in yourself.\n", request.Agent, request.Account)
+	var terms api.Terms
+	if !choice.deny {
+		if terms, err = o.chooseTerms(request, choice); err != nil {
+			return none, err
+		}
+	}
+	if len(terms.Scopes) == 0 {
+		return none, service.Post(o.ctx, "/v1/consent/"+request.ID+"/deny", api.None{}, &api.None{})
+	}
+	o.say("Granting %s for %s.", api.Join(terms.Scopes, " "), api.Life(terms.LifeHours))
+	if limits := terms.Limits.String(); limits != "" {
+		o.say("It is limited to %s.", limits)
+	}
+	o.session.Profile.Owner = cmp.Or(o.session.Profile.Owner, request.Owner)
+	host, _ := os.Hostname()
+	return call(o, api.ApproveGrant, api.Approval{Request: request.ID, Terms: terms, Session: api.NewSession{Kind: api.SessionTerminal, Label: terminalLabel(host)}})
+}
+
+func (a *app) chooseTerms(request api.ConsentRequest, choice approval) (terms api.Terms, err error) {
+	if previous := request.Previous; previous != nil {
+		if !choice.same && choice.scopes == nil {
+			choice.same, err = a.confirm("Same as last time ("+api.Join(previous.Scopes, " ")+", for "+api.Life(previous.LifeHours)+")?", false)
+		}
+		if choice.same || err != nil {
+			return *previous, err
+		}
+		terms.Limits = previous.Limits // leaving a flag out must not widen
+	} else if choice.same {
+		return terms, usage("this request renews no earlier grant, so --same has nothing to repeat")
+	}
+	if terms.LifeHours = choice.hours; choice.hours < 1 {
+		return terms, usage("--hours must be from 1 to %d", api.MaxGrantHours)
+	}
+	if choice.symbols != nil {
+		terms.Limits.Symbols = convert[api.Symbol](choice.symbols)
+	}
+	if choice.maxProposal != "" {
+		if terms.Limits.MaxProposal, err = parseMoney("--max-proposal", choice.maxProposal); err != nil {
+			return terms, err
+		}
+	}
+	if choice.scopes != nil {
+		terms.Scopes, err = api.ParseScopes(append(choice.scopes, string(api.ScopeSnapshot)))
+		return terms, err
+	}
+	for _, info := range request.Scopes {
+		a.say("%s (%s). %s", info.Title, info.Scope, info.Detail)
+		ticked, err := a.confirm("  Allow?", info.Scope == api.ScopeSnapshot)
+		if err != nil {
+			return terms, err
+		}
+		if ticked {
+			terms.Scopes = append(terms.Scopes, info.Scope)
+		}
+	}
+	return terms, nil
+}
+
+func convert[S ~string](texts []string) []S {
+	values := make([]S, len(texts))
+	for i, text := range texts {
+		values[i] = S(text)
+	}
+	return values
+}
+
+func parseMoney(flag, text string) (*api.Money, error) {
+	amount, err := api.ParseMoney(text)
+	if err != nil {
+		return nil, ops.Invalid(flag, "%s must be %s", flag, err)
+	}
+	return &amount, nil
+}

@@ -1,0 +1,41 @@
+package demo
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/profiles"
+)
+
+// Kept is the way in to a demo that was left running.
+type Kept struct {
+	Home          string           `json:"home"`
+	MCPServers    map[string]entry `json:"mcpServers"`
+	ConsoleURL    string           `json:"console_url"`
+	Password      ops.Secret       `json:"password"`
+	TOTPSeed      ops.Secret       `json:"totp_seed"`
+	RecoveryCodes []string         `json:"recovery_codes"`
+}
+
+func (d *demo) keep() error {
+	d.step("The demo stays up, with a new grant.")
+	if err := d.signIn(profiles.Request{}, api.ScopeSnapshot); err != nil {
+		return err
+	}
+	server, err := d.entry(agentProfile)
+	if err != nil {
+		return err
+	}
+	kept := &Kept{string(d.folder.Home), map[string]entry{"pfin-demo": server}, d.url + "/console/", d.password, ops.Secret(d.seed), d.recoveryCodes}
+	text, err := json.MarshalIndent(map[string]any{"mcpServers": kept.MCPServers}, "   ", "  ")
+	d.say("For an MCP client:\n   %s\n", text)
+	d.say("Console   %s", kept.ConsoleURL)
+	d.say("Password  %s", d.password.Reveal())
+	d.say("Code      one of these, each once: %s", strings.Join(d.recoveryCodes[:3], "  "))
+	d.say("          or from an authenticator app with the key %s\n", d.seed)
+	d.say("To end it, run: PFIN_HOME=%q pfin service stop\n   and delete that folder.", kept.Home)
+	d.report.Kept = kept
+	return err
+}

@@ -1,0 +1,62 @@
+// Package httpapi serves the operations over HTTP: POST /v1/ops/NAME.
+package httpapi
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/internal/web"
+	"github.com/pfin/pfin/ops"
+)
+
+// API is the HTTP surface of a gate.
+type API struct {
+	Site web.Site
+	Gate *ops.Gate[*store.Tx]
+}
+
+// Routes adds the API's routes.
+func (a API) Routes(router web.Router) {
+	router.HandleFunc("POST /v1/ops/{name}", a.call)
+	router.HandleFunc("GET /v1/ops", func(w http.ResponseWriter, _ *http.Request) {
+		web.WriteJSON(w, http.StatusOK, map[string]any{"operations": api.Catalog()})
+	})
+}
+
+func (a API) call(w http.ResponseWriter, r *http.Request) {
+	request, err := a.read(r)
+	if err != nil {
+		web.WriteError(w, err)
+		return
+	}
+	result, err := a.Gate.Call(r.Context(), request)
+	web.Answer(w, result, err)
+}
+
+func (a API) read(r *http.Request) (request ops.Request, err error) {
+	request = a.Site.Request(r, r.PathValue("name"), credential(r))
+	request.Account = r.Header.Get(api.HeaderAccount)
+	switch r.Header.Get(api.HeaderSurface) {
+	case "":
+	case "mcp":
+		request.OverMCP = true
+	default:
+		return request, ops.Errorf(ops.InvalidInput, `%s must be "mcp" or absent`, api.HeaderSurface)
+	}
+	if r.URL.RawQuery != "" {
+		return request, ops.Errorf(ops.InvalidInput, "arguments go in the JSON body, not in the URL")
+	}
+	request.Input, err = web.ReadBody(r)
+	return request, err
+}
+
+// credential reads headers only. Cookies ignore ports, so none carries authority.
+func credential(r *http.Request) ops.Credential {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return ops.Credential{Token: ops.Secret(token)}
+	}
+	owner, password, _ := r.BasicAuth()
+	return ops.Credential{Owner: owner, Password: ops.Secret(password), Code: ops.Secret(r.Header.Get(api.HeaderCode))}
+}

@@ -1,0 +1,126 @@
+// Package oauth is the authorization server: the consent page, the device
+// flow, and the token and revocation endpoints. The rules live in grants; this
+// package reads requests and writes answers.
+package oauth
+
+import (
+	"embed"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/auth"
+	"github.com/pfin/pfin/grants"
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/internal/web"
+	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/ops/schema"
+)
+
+//go:embed templates static
+var files embed.FS
+
+// Server answers the OAuth routes.
+type Server struct {
+	Site   web.Site
+	Gate   *ops.Gate[*store.Tx]
+	DB     *store.DB
+	Auth   *auth.Service
+	Grants *grants.Service
+}
+
+// Routes adds the server's routes.
+func (s *Server) Routes(router web.Router) {
+	web.ServeFiles(router, "/oauth/static/", files)
+	router.HandleFunc("GET /oauth/authorize", page(s.authorize))
+	router.HandleFunc("GET /device", page(s.enterCode))
+	router.HandleFunc("POST /consent/{request}", page(s.decide))
+	router.HandleFunc("GET /consent/refused", showRefused)
+	router.HandleFunc("GET /consent/failed", showFailed)
+	router.HandleFunc("POST /oauth/device", endpoint(s.startDevice))
+	router.HandleFunc("POST /oauth/token", endpoint(s.token))
+	router.HandleFunc("POST /oauth/revoke", endpoint(s.revoke))
+	router.HandleFunc("GET /v1/consent/{code}", web.JSON(s.consentByCode))
+	router.HandleFunc("POST /v1/consent/{request}/deny", web.JSON(s.deny))
+}
+
+// readForm refuses a parameter given twice, which two readers could take
+// differently (RFC 6749, section 3.1), and text that a database would refuse.
+func readForm(r *http.Request) error {
+	if err := web.ReadForm(r); err != nil {
+		return err
+	}
+	for name, values := range r.Form {
+		if len(values) > 1 && name != "scope" {
+			return ops.Invalid(name, "the parameter %s is given twice", schema.Quote(name))
+		}
+		if text := strings.Join(values, ""); !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+			return ops.Invalid(name, "the parameter %s is not text", schema.Quote(name))
+		}
+	}
+	return nil
+}
+
+func page(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		err := readForm(r)
+		if err == nil {
+			err = handle(w, r)
+		}
+		if err != nil {
+			web.ErrorPage(w, err)
+		}
+	}
+}
+
+// endpoint adapts a function of the form's body. A secret in the URL is ignored.
+func endpoint(handle func(*http.Request, url.Values) (any, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var answer any
+		err := readForm(r)
+		if err == nil {
+			answer, err = handle(r, r.PostForm)
+		}
+		if err == nil {
+			web.WriteJSON(w, http.StatusOK, answer)
+		} else if refusal, ok := errors.AsType[*api.OAuthError](err); ok {
+			web.WriteJSON(w, http.StatusBadRequest, refusal)
+		} else {
+			public, status := web.Explain(w, err)
+			web.WriteJSON(w, status, api.OAuthError{Code: oauthCode(public, status), Description: public.Error()})
+		}
+	}
+}
+
+func oauthCode(err *ops.Error, status int) string {
+	switch {
+	case status == http.StatusTooManyRequests:
+		return "temporarily_unavailable"
+	case status >= http.StatusInternalServerError:
+		return "server_error"
+	case err.Field == "scope":
+		return "invalid_scope"
+	}
+	return "invalid_request"
+}
+
+func scopesOf(form url.Values) (scopes []ops.Scope) {
+	for name := range strings.FieldsSeq(strings.Join(form["scope"], " ")) {
+		scopes = append(scopes, ops.Scope(name))
+	}
+	return scopes
+}
+
+// askOf reads what the redirect flow and the device flow have in common.
+func askOf(form url.Values) (grants.Ask, error) {
+	if form.Get("client_id") != api.ClientID {
+		return grants.Ask{}, ops.Invalid("client_id", "client_id must be %q", api.ClientID)
+	}
+	return grants.Ask{
+		ClientID: api.ClientID, Agent: form.Get("agent"), Owner: form.Get("login_hint"), Account: form.Get("account"),
+		Scopes: scopesOf(form), Previous: form.Get("renews"),
+	}, nil
+}

@@ -1,0 +1,37 @@
+package oauth
+
+import (
+	"net/http"
+	"net/url"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/grants"
+	"github.com/pfin/pfin/ops"
+)
+
+const deviceGrantType = "urn:ietf:params:oauth:grant-type:device_code"
+
+func (s *Server) token(r *http.Request, form url.Values) (any, error) {
+	secret := func(name string) ops.Secret { return ops.Secret(form.Get(name)) }
+	clientID := form.Get("client_id")
+	switch form.Get("grant_type") {
+	case "authorization_code":
+		return s.Grants.Redeem(r.Context(), grants.Redemption{
+			ClientID: clientID, RedirectURI: form.Get("redirect_uri"), Code: secret("code"), Verifier: secret("code_verifier"),
+		})
+	case "refresh_token":
+		return s.Grants.Rotate(r.Context(), grants.Rotation{
+			ClientID: clientID, Capability: secret("refresh_token"), SuccessorDigest: form.Get("successor_digest"), Scopes: scopesOf(form),
+		})
+	case deviceGrantType:
+		return s.Grants.Poll(r.Context(), clientID, secret("device_code"))
+	}
+	return nil, &api.OAuthError{Code: "unsupported_grant_type", Description: "grant_type must be authorization_code, refresh_token or " + deviceGrantType}
+}
+
+func (s *Server) revoke(r *http.Request, form url.Values) (any, error) {
+	if form.Get("token") == "" {
+		return nil, ops.Invalid("token", "token is required")
+	}
+	return api.None{}, s.Grants.SignOut(r.Context(), ops.Secret(form.Get("token")))
+}

@@ -1,0 +1,85 @@
+// Package server wires the service together. It holds no rules of its own.
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/auth"
+	"github.com/pfin/pfin/config"
+	"github.com/pfin/pfin/config/settings"
+	"github.com/pfin/pfin/grants"
+	"github.com/pfin/pfin/internal/audit"
+	"github.com/pfin/pfin/internal/console"
+	"github.com/pfin/pfin/internal/httpapi"
+	"github.com/pfin/pfin/internal/oauth"
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/internal/web"
+	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/owner"
+)
+
+// Options configure a service.
+type Options struct {
+	Home config.Home
+	settings.Settings
+	// Background marks a service that a client started.
+	Background bool
+	Now        func() time.Time
+	// Cost is that of new passwords. The zero value is the default.
+	Cost auth.Cost
+}
+
+// Server is a running service.
+type Server struct {
+	DB   *store.DB
+	Gate *ops.Gate[*store.Tx]
+	Auth *auth.Service
+	Site web.Site
+	// Routes lists the pattern of every route.
+	Routes []string
+
+	options Options
+	grants  *grants.Service
+	mux     http.ServeMux
+	builtAt time.Time
+	stop    context.CancelFunc
+	done    chan error
+}
+
+// HandleFunc adds a route.
+func (s *Server) HandleFunc(pattern string, handler func(http.ResponseWriter, *http.Request)) {
+	s.Routes = append(s.Routes, pattern)
+	s.mux.HandleFunc(pattern, handler)
+}
+
+func (s *Server) wire(ctx context.Context) (err error) {
+	s.Auth, err = auth.New(ctx, s.DB, auth.Options{Cost: s.options.Cost, KeyFile: s.options.KeyFile, Welcome: owner.Welcome})
+	if err != nil {
+		return err
+	}
+	s.grants = &grants.Service{DB: s.DB, AccessTTL: s.options.AccessTTL, FindAccount: owner.FindAccount, Exposed: s.Site.Exposed()}
+	s.Gate = &ops.Gate[*store.Tx]{Store: s.DB, Authenticate: s.authenticate, QuotaPerMinute: s.options.QuotaPerMinute, Log: slog.Default()}
+	audit.Bind(s.Gate)
+	s.Auth.Bind(s.Gate)
+	s.grants.Bind(s.Gate)
+	owner.Bind(s.Gate)
+
+	web.Static(s)
+	httpapi.API{Site: s.Site, Gate: s.Gate}.Routes(s)
+	(&oauth.Server{Site: s.Site, Gate: s.Gate, DB: s.DB, Auth: s.Auth, Grants: s.grants}).Routes(s)
+	console.Console{DB: s.DB, Auth: s.Auth}.Routes(s)
+	s.serviceRoutes()
+	return nil
+}
+
+func (s *Server) authenticate(ctx context.Context, credential ops.Credential) (auth.Identity, error) {
+	if strings.HasPrefix(credential.Token.Reveal(), api.AccessTokenPrefix) {
+		return s.grants.Authenticate(ctx, credential)
+	}
+	return s.Auth.Authenticate(ctx, credential)
+}

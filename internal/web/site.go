@@ -1,0 +1,103 @@
+// Package web is what every page and HTTP route shares: the guards on each
+// request, the page layout and static files, and how JSON is read and written.
+package web
+
+import (
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/ops/schema"
+)
+
+// Site is where a service is reached.
+type Site struct {
+	// URL has a scheme and a host, and no path.
+	URL string
+	// Proxies are the only peers whose forwarded headers count.
+	Proxies []netip.Prefix
+}
+
+// Exposed reports whether a network can reach the service.
+func (s Site) Exposed() bool { return strings.HasPrefix(s.URL, "https:") }
+
+// IsLocal reports whether a request came over the Unix socket.
+func IsLocal(r *http.Request) bool {
+	_, unix := r.Context().Value(http.LocalAddrContextKey).(*net.UnixAddr)
+	return unix
+}
+
+func peer(r *http.Request) netip.Addr {
+	address, _ := netip.ParseAddrPort(r.RemoteAddr)
+	return address.Addr().Unmap()
+}
+
+func (s Site) isProxy(address netip.Addr) bool {
+	return slices.ContainsFunc(s.Proxies, func(proxy netip.Prefix) bool { return proxy.Contains(address) })
+}
+
+// Source names where a request came from: an address, or "socket".
+func (s Site) Source(r *http.Request) string {
+	if IsLocal(r) {
+		return "socket"
+	}
+	address := peer(r)
+	if s.isProxy(address) {
+		// Only the last hop is the proxy's own word. The client wrote the rest.
+		hops := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
+		if client, err := netip.ParseAddr(strings.TrimSpace(hops[strings.LastIndex(hops, ",")+1:])); err == nil {
+			address = client.WithZone("")
+		}
+	}
+	return address.String()
+}
+
+// Request starts a gate request with all that the connection decides.
+func (s Site) Request(r *http.Request, op string, credential ops.Credential) ops.Request {
+	credential.Local = IsLocal(r)
+	request := ops.Request{Op: op, Credential: credential}
+	if s.Exposed() {
+		request.Source = s.Source(r)
+	}
+	return request
+}
+
+// Guard puts the checks that every route needs in front of next.
+func (s Site) Guard(next http.Handler) http.Handler {
+	site, _ := url.Parse(s.URL)
+	hosts := []string{site.Host}
+	if !s.Exposed() {
+		hosts = append(hosts, "localhost:"+site.Port())
+	}
+	origins := http.NewCrossOriginProtection()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header["Cache-Control"], header["X-Content-Type-Options"] = noStore, noSniff
+		if s.Exposed() {
+			header.Set("Strict-Transport-Security", "max-age=31536000")
+		}
+		local := IsLocal(r)
+		switch {
+		// DNS rebinding reaches a loopback port under the attacker's own name.
+		case !slices.Contains(hosts, strings.ToLower(r.Host)) && (!local || r.Host != api.SocketHost):
+			WriteError(w, ops.Errorf(ops.Forbidden, "this service answers only at %s", s.URL))
+		case s.Exposed() && !local && r.TLS == nil && !s.isProxy(peer(r)):
+			WriteError(w, ops.Errorf(ops.Forbidden, "plain HTTP is accepted only from the declared proxy"))
+		case origins.Check(r) != nil:
+			WriteError(w, ops.Errorf(ops.Forbidden, "another site's page may not send requests here"))
+		default:
+			r.Body = http.MaxBytesReader(w, r.Body, schema.MaxBytes)
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+var (
+	noStore = []string{"no-store"}
+	noSniff = []string{"nosniff"}
+)

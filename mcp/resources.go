@@ -1,0 +1,62 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	mcpgo "github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/ops/schema"
+)
+
+func (s *Surface) serverResources(o offer) (resources []server.ServerResource) {
+	add := func(resource api.Resource, mimeType string, read func(context.Context) ([]byte, error)) {
+		resources = append(resources, server.ServerResource{
+			Resource: mcpgo.Resource{URI: resource.URI, Name: resource.Name, Description: resource.Description, MIMEType: mimeType},
+			Handler: func(ctx context.Context, _ mcpgo.ReadResourceRequest) ([]mcpgo.ResourceContents, error) {
+				text, err := read(ctx)
+				if err != nil {
+					return nil, errors.New(errorJSON(err))
+				}
+				return []mcpgo.ResourceContents{mcpgo.TextResourceContents{URI: resource.URI, MIMEType: mimeType, Text: string(text)}}, nil
+			},
+		})
+	}
+	for _, resource := range o.resources {
+		add(resource, "text/markdown", func(context.Context) ([]byte, error) { return []byte(resource.Text()), nil })
+	}
+	if o.capabilities {
+		add(api.Resource{URI: capabilitiesURI, Name: "capabilities", Description: "The tools in effect, their budgets, and why each other tool is unavailable."},
+			"application/json", func(context.Context) ([]byte, error) { return json.Marshal(Describe(s.now(), s.packs)) })
+	}
+	return resources
+}
+
+// Capabilities is the truth about a surface.
+type Capabilities struct {
+	Account string         `json:"account,omitempty"`
+	Packs   []string       `json:"packs"`
+	Tools   []string       `json:"tools"`
+	Budgets map[string]int `json:"budgets"`
+	Store   string         `json:"credential_store,omitempty"`
+	// Unavailable says why each other tool is not listed.
+	Unavailable map[string]string `json:"unavailable"`
+}
+
+// Describe returns what a surface with this access and these packs offers.
+func Describe(access Access, packs []string) Capabilities {
+	o := offerFor(access, packs)
+	c := Capabilities{
+		Account: access.Account, Packs: []string{}, Tools: o.toolNames(), Store: access.Store, Unavailable: o.withheld,
+		Budgets: map[string]int{"input_bytes": schema.MaxBytes, "input_depth": schema.MaxDepth, "list_items": schema.MaxItems, "result_bytes": MaxResultBytes},
+	}
+	for i, tool := range o.tools {
+		if i == 0 || tool.Pack != o.tools[i-1].Pack {
+			c.Packs = append(c.Packs, tool.Pack.Name)
+		}
+	}
+	return c
+}

@@ -1,0 +1,110 @@
+// Package mcp offers pfin's operations as MCP tools and resources, over any
+// invoker. What it lists is a convenience: the service decides every call.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+
+	mcpgo "github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/pfin/pfin/config"
+	"github.com/pfin/pfin/ops"
+)
+
+// Invoker runs an operation.
+type Invoker interface {
+	Invoke(ctx context.Context, name string, input json.RawMessage) (json.RawMessage, error)
+}
+
+// Access is whom a surface serves at the moment.
+type Access struct {
+	Viewer  ops.Viewer
+	Invoker Invoker
+	// Account names the account and its mode.
+	Account string
+	// Store names where the credential is kept.
+	Store string
+	// Problem, if set, is why there is no viewer. Its hint is the fix.
+	Problem error
+}
+
+// Surface is an MCP server whose lists follow its access.
+type Surface struct {
+	Server *server.MCPServer
+
+	packs  []string
+	access func() Access
+
+	mu      sync.Mutex
+	current Access
+	tools   []string
+	// others names the listed resources and prompts.
+	others []string
+}
+
+// New returns a surface. packs selects exactly those packs, and none selects
+// the viewer's defaults. access is asked before each list, and must be quick.
+func New(packs []string, access func() Access) *Surface {
+	s := &Surface{packs: packs, access: access}
+	hooks := &server.Hooks{}
+	hooks.AddBeforeAny(func(_ context.Context, _ any, method mcpgo.MCPMethod, message any) {
+		call, isCall := message.(*mcpgo.CallToolRequest)
+		if method != mcpgo.MethodPing && (!isCall || !s.lists(call.Params.Name)) {
+			s.Refresh()
+		}
+	})
+	// A tool that was listed once stays callable, so that an agent with an old
+	// list learns why it is gone and how to get it back.
+	hooks.AddAfterListTools(func(_ context.Context, _ any, _ *mcpgo.ListToolsRequest, result *mcpgo.ListToolsResult) {
+		result.Tools = slices.DeleteFunc(result.Tools, func(tool mcpgo.Tool) bool { return !s.lists(tool.Name) })
+	})
+	first := access()
+	s.Server = server.NewMCPServer("pfin", config.Version,
+		server.WithToolCapabilities(true), server.WithResourceCapabilities(false, true), server.WithPromptCapabilities(true),
+		server.WithHooks(hooks), server.WithInstructions(instructions(first)))
+	s.show(first)
+	return s
+}
+
+func instructions(access Access) string {
+	if access.Problem != nil {
+		return "pfin gives agents narrow, recorded access to an investment account. If only " + setupTool + " is listed, call it."
+	}
+	return "pfin gives you narrow, recorded access to the investment account " + access.Account + ". Money is a decimal string, and rates are fractions."
+}
+
+// Refresh asks for the access again, and tells the client if a list changed.
+func (s *Surface) Refresh() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.show(s.access())
+}
+
+func (s *Surface) show(access Access) {
+	s.current = access
+	offer := offerFor(access, s.packs)
+	if names := offer.toolNames(); !slices.Equal(names, s.tools) {
+		s.tools = names
+		s.Server.AddTools(s.serverTools(offer)...)
+	}
+	if names := offer.otherNames(); !slices.Equal(names, s.others) {
+		s.others = names
+		s.Server.SetResources(s.serverResources(offer)...)
+	}
+}
+
+func (s *Surface) lists(tool string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Contains(s.tools, tool)
+}
+
+func (s *Surface) now() Access {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current
+}

@@ -1,0 +1,101 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log"
+
+	mcpgo "github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/ops"
+)
+
+const (
+	setupTool = "get_setup_instructions"
+	// MaxResultBytes keeps a result whole in every client.
+	MaxResultBytes = 20_000
+)
+
+func (s *Surface) serverTools(o offer) []server.ServerTool {
+	if len(o.tools) == 0 {
+		return []server.ServerTool{{Handler: s.setupInstructions, Tool: mcpgo.Tool{
+			Name:           setupTool,
+			Description:    "pfin has no usable sign-in. Get the cause, and the command that the person must run to fix it.",
+			RawInputSchema: json.RawMessage(`{"type":"object","properties":{},"additionalProperties":false}`),
+			Annotations:    annotations(ops.Read),
+		}}}
+	}
+	tools := make([]server.ServerTool, len(o.tools))
+	for i, op := range o.tools {
+		entry := api.Describe(op)
+		tools[i] = server.ServerTool{Handler: s.callTool, Tool: mcpgo.Tool{
+			Name: op.Name, Description: op.Description, RawInputSchema: entry.InputSchema, RawOutputSchema: entry.OutputSchema,
+			Annotations: annotations(op.Effect),
+		}}
+	}
+	return tools
+}
+
+func annotations(effect ops.Effect) mcpgo.ToolAnnotation {
+	changes := effect.Changes()
+	return mcpgo.ToolAnnotation{ReadOnlyHint: new(!changes), DestructiveHint: new(changes), IdempotentHint: new(!changes), OpenWorldHint: new(false)}
+}
+
+func (s *Surface) callTool(ctx context.Context, request mcpgo.CallToolRequest) (*mcpgo.CallToolResult, error) {
+	return toolResult(s.invoke(ctx, request.Params.Name, request.Params.RawArguments)), nil
+}
+
+func (s *Surface) invoke(ctx context.Context, name string, input json.RawMessage) (result json.RawMessage, err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // mcp-go would send its text to the client
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	access := s.now()
+	if access.Problem != nil {
+		return nil, access.Problem
+	}
+	result, err = access.Invoker.Invoke(ctx, name, input)
+	if code := ops.CodeOf(err); code == ops.ReauthorizationRequired || code == ops.Forbidden {
+		s.Refresh()
+	}
+	if len(result) > MaxResultBytes {
+		return nil, ops.Errorf(ops.InputTooLarge, "the result is larger than %d KB", MaxResultBytes/1000).WithHint("Ask for less, with a smaller limit or range")
+	}
+	return result, err
+}
+
+// toolResult says the same as text and as structure, since clients show one or the other.
+func toolResult(result json.RawMessage, err error) *mcpgo.CallToolResult {
+	if err != nil {
+		return mcpgo.NewToolResultError(errorJSON(err))
+	}
+	return &mcpgo.CallToolResult{Content: []mcpgo.Content{mcpgo.NewTextContent(string(result))}, RawStructuredContent: result}
+}
+
+func errorJSON(err error) string {
+	if ops.CodeOf(err) == ops.Internal {
+		log.Print(err)
+	}
+	text, _ := json.Marshal(ops.Public(err)) // it holds only strings and a number
+	return string(text)
+}
+
+func (s *Surface) setupInstructions(_ context.Context, request mcpgo.CallToolRequest) (*mcpgo.CallToolResult, error) {
+	if _, err := ops.Decoder[api.None]()(request.Params.RawArguments); err != nil {
+		return toolResult(nil, err), nil
+	}
+	s.Refresh()
+	answer := map[string]string{"cause": "pfin is signed in", "fix": "List the tools again"}
+	if problem := s.now().Problem; problem != nil {
+		answer["cause"], answer["fix"] = ops.Public(problem).Message, ops.Public(problem).Hint
+		answer["note"] = "Pass this on to the person, who does it themselves. Never ask for their password or a code."
+	} else if s.lists(setupTool) {
+		answer["cause"] = "this sign-in opens none of the selected tools"
+		answer["fix"] = "Change --packs in this MCP server's entry, or grant more with: pfin agent signin --scope SCOPE"
+	}
+	return toolResult(json.Marshal(answer)), nil
+}

@@ -1,0 +1,100 @@
+// Package owner holds an owner's accounts, each with its paper cash and strategy.
+package owner
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/ops/schema"
+)
+
+const maxAccounts = 100
+
+var (
+	startingCash     = api.Money{Decimal: decimal.NewFromInt(100_000)}
+	startingStrategy = api.StrategySummary{Name: "Hold cash", Rebalance: "monthly", CashBuffer: 0.02}
+)
+
+// Bind gives the gate this package's operations, and its way to find accounts.
+func Bind(gate *ops.Gate[*store.Tx]) {
+	gate.FindAccount = chooseAccount
+	ops.Bind(gate, api.GetAgentAccountSnapshot, getSnapshot)
+	ops.Bind(gate, api.ListAccounts, listAccounts)
+	ops.Bind(gate, api.CreateAccount, createAccount)
+}
+
+// Welcome gives a new owner the default account.
+func Welcome(tx *store.Tx, ownerID string) error {
+	_, err := addAccount(tx, ownerID, api.DefaultAccount, startingCash)
+	return err
+}
+
+func accountsOf(tx *store.Tx, ownerID string) ([]api.AccountRef, error) {
+	scan := func(row store.Row) (a api.AccountRef, err error) {
+		err = row.Scan(&a.ID, &a.Name, &a.Mode)
+		return a, err
+	}
+	return store.All(tx, scan, `SELECT id, name, mode FROM accounts WHERE owner_id = $1 ORDER BY name <> 'default', name`, ownerID)
+}
+
+// FindAccount returns an owner's account by its name or id.
+func FindAccount(tx *store.Tx, ownerID, name string) (a api.AccountRef, err error) {
+	err = tx.Row(`SELECT id, name, mode FROM accounts WHERE owner_id = $1 AND (name = $2 OR id = $2)`, ownerID, strings.ToValidUTF8(name, "?")).Scan(&a.ID, &a.Name, &a.Mode)
+	if errors.Is(err, store.ErrNoRows) {
+		err = ops.Errorf(ops.NotFound, "there is no account %s", schema.Quote(name)).WithHint("List them with: pfin account list")
+	}
+	return a, err
+}
+
+// chooseAccount never guesses which of several accounts a change is meant for.
+func chooseAccount(tx *store.Tx, ownerID, name string, change bool) (string, error) {
+	if name != "" {
+		account, err := FindAccount(tx, ownerID, name)
+		return account.ID, err
+	}
+	accounts, err := accountsOf(tx, ownerID)
+	if err != nil {
+		return "", err
+	}
+	if change && len(accounts) > 1 {
+		return "", ops.Invalid("account", "there are several accounts, so a change must name one").WithHint("Add --account NAME")
+	}
+	return accounts[0].ID, nil
+}
+
+func createAccount(tx *store.Tx, caller ops.Caller, in api.NewAccount) (none api.Snapshot, err error) {
+	cash := startingCash
+	if in.Cash != nil {
+		cash = *in.Cash
+	}
+	if cash.IsNegative() || !cash.Equal(cash.Round(2)) {
+		return none, ops.Invalid("cash", "cash must be 0 or more, in whole cents")
+	}
+	accounts, err := accountsOf(tx, caller.OwnerID())
+	switch {
+	case err != nil:
+		return none, err
+	case slices.ContainsFunc(accounts, func(a api.AccountRef) bool { return a.Name == string(in.Name) }):
+		return none, ops.Errorf(ops.Conflict, "there is already an account %q", in.Name).WithHint("Choose another name")
+	case len(accounts) >= maxAccounts:
+		return none, ops.Errorf(ops.Conflict, "an owner may have at most %d accounts", maxAccounts)
+	}
+	caller.Note("account", string(in.Name))
+	id, err := addAccount(tx, caller.OwnerID(), string(in.Name), cash)
+	if err != nil {
+		return none, err
+	}
+	return snapshot(tx, id)
+}
+
+func addAccount(tx *store.Tx, ownerID, name string, cash api.Money) (id string, err error) {
+	id = ops.NewID("account")
+	return id, tx.Exec(`INSERT INTO accounts (id, owner_id, name, mode, currency, paper_cash, strategy, created_at)
+		VALUES ($1, $2, $3, $4, 'USD', $5, $6, $7)`, id, ownerID, name, api.ModePaper, cash, store.JSON(startingStrategy), tx.Now)
+}
