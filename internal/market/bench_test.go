@@ -1,0 +1,76 @@
+package market
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/pfin/pfin/internal/store/storetest"
+	"github.com/pfin/pfin/internal/testenv"
+)
+
+const benchmarkRows = 1_000_000
+
+// minuteBars writes a random walk in Yahoo's columns.
+func minuteBars() []byte {
+	random := rand.New(rand.NewPCG(1, 2))
+	file := []byte("Date,Open,High,Low,Close,Adj Close,Volume\n")
+	at, price := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC), 100.0
+	for range benchmarkRows {
+		open := price
+		at, price = at.Add(time.Minute), price*(1+random.NormFloat64()/2000)
+		file = fmt.Appendf(file, "%s,%.6f,%.6f,%.6f,%.6f,%.6f,%d\n", at.Format(time.DateTime),
+			open, max(open, price)+random.Float64()/10, min(open, price)-random.Float64()/10, price, price*0.97, random.IntN(1e7))
+	}
+	return file
+}
+
+// readCSV is encoding/csv at its fastest, with the record reused.
+func readCSV(file []byte) error {
+	reader := csv.NewReader(bytes.NewReader(file))
+	reader.ReuseRecord = true
+	for {
+		if _, err := reader.Read(); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+// BenchmarkImport parses a million rows and commits them to SQLite. The target
+// for x-csv, its time over that of encoding/csv alone, is 6 at most.
+func BenchmarkImport(b *testing.B) {
+	file := minuteBars()
+	l := newLibrary(b, storetest.Open(b, filepath.Join(b.TempDir(), "pfin.db"), time.Now), "ann")
+	var reading, parsing, saving time.Duration
+	timed := func(total *time.Duration, work func()) {
+		start := time.Now()
+		work()
+		*total += time.Since(start)
+	}
+	for i := 0; b.Loop(); i++ {
+		var parsed *Parsed
+		runtime.GC()
+		timed(&reading, func() { testenv.Must(b, readCSV(file)) })
+		runtime.GC()
+		timed(&parsing, func() { parsed = must(Parse(bytes.NewReader(file), ParseOptions{})) })
+		timed(&saving, func() {
+			if saved := l.add(fmt.Sprint("S", i), parsed); saved.BarsAdded != benchmarkRows {
+				b.Fatal(saved)
+			}
+		})
+	}
+	b.ReportMetric(0, "ns/op")
+	for unit, total := range map[string]time.Duration{"csv-ms": reading, "parse-ms": parsing, "save-ms": saving} {
+		b.ReportMetric(total.Seconds()*1000/float64(b.N), unit)
+	}
+	b.ReportMetric(float64(parsing+saving)/float64(reading), "x-csv")
+}

@@ -1,0 +1,191 @@
+package market
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/ops/schema"
+)
+
+// The limits on one import.
+const (
+	MaxBars    = 5_000_000
+	MaxActions = 10_000
+	// maxBlocks bounds how long scattered bars can hold the writer.
+	maxBlocks = 20_000
+)
+
+var sourcePattern = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,31}$`)
+
+// Parsed is checked, encoded data that is ready for [Save], any number of times.
+type Parsed struct {
+	Source     string
+	Adjustment Adjustment
+	// Interval is zero if there are no bars, only actions.
+	Interval Interval
+	Bars     int
+	// Actions are in order of ex-date, with dividends as the source gave them.
+	Actions  []Action
+	Warnings []string
+
+	blocks      []block
+	first, last Bar
+}
+
+// FromBars checks and encodes bars and actions, in any order, as [Parse] does a
+// file's. Bars about a day apart are daily, and take their date in UTC. A price
+// of zero is missing. Dividends are split-adjusted if the prices are.
+func FromBars(bars []Bar, actions []Action, source string, adjustment Adjustment) (*Parsed, error) {
+	b, err := newBuilder(source, adjustment)
+	if err != nil {
+		return nil, err
+	}
+	for _, bar := range bars {
+		if year := bar.Time().Year(); year < 1 || year > 9999 {
+			return nil, ops.Invalid("bars", "%d is not a time in Unix seconds", bar.Unix)
+		}
+		for position, name := range valueNames {
+			if value := *bar.value(position); value < 0 || math.IsInf(value, 0) {
+				return nil, ops.Invalid("bars", "the bar of %s has %v as its %s", bar.Date(), value, name)
+			}
+		}
+		if err := b.addBar(datedBar{bar, bar.Date(), true}); err != nil {
+			return nil, err
+		}
+	}
+	for _, action := range actions {
+		if err := b.addAction(action); err != nil {
+			return nil, err
+		}
+	}
+	return b.finish()
+}
+
+type builder struct {
+	parsed   Parsed
+	bars     barList
+	warnings warnings
+}
+
+func newBuilder(source string, adjustment Adjustment) (*builder, error) {
+	if source = strings.ToLower(source); !sourcePattern.MatchString(source) {
+		return nil, ops.Invalid("source", "%s is not a source's name", schema.Quote(source)).WithHint("Write up to 32 letters, digits and . - _, as in yahoo")
+	}
+	if !slices.Contains([]Adjustment{Raw, SplitAdjusted, TotalReturn, Unknown}, adjustment) {
+		return nil, ops.Invalid("adjustment", "the adjustment is raw, split, total or unknown, not %s", schema.Quote(string(adjustment)))
+	}
+	return &builder{parsed: Parsed{Source: source, Adjustment: adjustment}}, nil
+}
+
+func tooMany(limit int, what string) error {
+	return ops.Errorf(ops.InputTooLarge, "one import takes at most %d %s", limit, what).WithHint("Split the file, and import the parts in turn")
+}
+
+func (b *builder) addBar(bar datedBar) error {
+	if b.bars.Len() == MaxBars {
+		return tooMany(MaxBars, "bars")
+	}
+	// Vendors write 0 for a price that they lack.
+	for position := range volumeValue {
+		if price := bar.value(position); *price == 0 {
+			*price = math.NaN()
+		}
+	}
+	if math.IsNaN(bar.Close) {
+		b.warnings.add("the row of %s has no close, and was left out", bar.day)
+		return nil
+	}
+	if bar.Low > bar.High || bar.Low > bar.Open || bar.Low > bar.Close || bar.High < bar.Open || bar.High < bar.Close {
+		b.warnings.add("the bar of %s has a price outside its low and high, and was kept as it is", bar.day)
+	}
+	b.bars.add(bar)
+	return nil
+}
+
+func (b *builder) addAction(action Action) error {
+	if len(b.parsed.Actions) == MaxActions {
+		return tooMany(MaxActions, "dividends and splits")
+	}
+	if err := action.check(); err != nil {
+		return err
+	}
+	if action.Kind != Split || !action.NewShares.Equal(action.OldShares) {
+		b.parsed.Actions = append(b.parsed.Actions, action)
+	}
+	return nil
+}
+
+func (b *builder) finish() (_ *Parsed, err error) {
+	if b.bars.Len() == 0 && len(b.parsed.Actions) == 0 {
+		return nil, ops.Invalid("file", "there is no row with a date and a close, a dividend or a split").WithHint("Export it again, over a period that has some")
+	}
+	if b.parsed.Actions, err = oneOfEachKindADay(b.parsed.Actions, &b.warnings); err != nil {
+		return nil, err
+	}
+	if b.bars.Len() > 0 {
+		sort.Sort(&b.bars)
+		b.settleInterval()
+		if err := b.encode(); err != nil {
+			return nil, err
+		}
+	}
+	parsed := b.parsed // a copy, so that the builder's bars can be freed
+	parsed.Warnings = b.warnings.list()
+	return &parsed, nil
+}
+
+func (b *builder) settleInterval() {
+	gap := b.bars.usualGap()
+	// A change of clocks or an early close shortens a day.
+	if gap < Daily*5/6 {
+		b.parsed.Interval = gap
+		if !b.bars.at(0).hasZone {
+			b.warnings.add("the times name no zone, and were read as UTC")
+		}
+		return
+	}
+	b.parsed.Interval = Daily
+	if gap > 5*Daily && b.bars.Len() > 3 {
+		b.warnings.add("the bars are about %d days apart, and each was stored as the bar of its one date", gap/Daily)
+	}
+	for i := range b.bars.Len() {
+		bar := b.bars.at(i)
+		midnight := bar.day.Time().Unix()
+		if bar.day.Weekday() == time.Sunday && bar.Unix-midnight >= 12*3600 {
+			b.warnings.add("the bar dated %s starts late on a Sunday, so the dates may be a day before the trading days", bar.day)
+		}
+		bar.Unix = midnight
+	}
+	sort.Sort(&b.bars)
+}
+
+func (b *builder) encode() error {
+	p := &b.parsed
+	var pending []Bar
+	span := p.Interval.spanOf(b.bars.at(0).Unix)
+	for i := range b.bars.Len() {
+		bar := b.bars.at(i).Bar
+		if i > 0 && bar.Unix == p.last.Unix {
+			if !bar.equal(p.last) {
+				return ops.Invalid("file", "there are two different bars for %s", p.Interval.label(bar)).WithHint("Remove the wrong one")
+			}
+			b.warnings.add("the bar of %s is there twice, and was kept once", bar.Date())
+			continue
+		}
+		if next := p.Interval.spanOf(bar.Unix); next != span {
+			if p.blocks = append(p.blocks, newBlock(span, pending)); len(p.blocks) == maxBlocks {
+				return tooMany(maxBlocks, "separate stretches of bars")
+			}
+			span, pending = next, pending[:0]
+		}
+		pending, p.last = append(pending, bar), bar
+		p.Bars++
+	}
+	p.blocks, p.first = append(p.blocks, newBlock(span, pending)), b.bars.at(0).Bar
+	return nil
+}
