@@ -18,18 +18,36 @@ import (
 
 const benchmarkRows = 1_000_000
 
-// minuteBars writes a random walk in Yahoo's columns.
-func minuteBars() []byte {
+// A vendorStyle writes minute bars as one vendor does.
+type vendorStyle struct {
+	name, header string
+	step         time.Duration
+	row          func(at time.Time, open, high, low, last float64, volume int) string
+}
+
+var vendorStyles = []vendorStyle{
+	{"yahoo", "Date,Open,High,Low,Close,Adj Close,Volume", time.Minute, func(at time.Time, open, high, low, last float64, volume int) string {
+		return fmt.Sprintf("%s,%.6f,%.6f,%.6f,%.6f,%.6f,%d", at.Format(time.DateTime), open, high, low, last, last*0.97, volume)
+	}},
+	// Up to 17 digits, which no block can compress.
+	{"tradingview", "time,open,high,low,close,Volume", time.Minute, func(at time.Time, open, high, low, last float64, volume int) string {
+		return fmt.Sprintf("%d,%v,%v,%v,%v,%d", at.Unix(), open, high, low, last, volume)
+	}},
+	{"investing", "Date,Price,Open,High,Low,Vol.,Change %", -time.Minute, func(at time.Time, open, high, low, last float64, volume int) string {
+		return fmt.Sprintf(`"%s","5,%06.2f","5,%06.2f","5,%06.2f","5,%06.2f","%.2fK","0.15%%"`, at.Format("01/02/2006 15:04"), last, open, high, low, float64(volume)/1e4)
+	}},
+}
+
+func (s vendorStyle) randomWalk() []byte {
 	random := rand.New(rand.NewPCG(1, 2))
-	file := []byte("Date,Open,High,Low,Close,Adj Close,Volume\n")
+	file := bytes.NewBufferString(s.header + "\n")
 	at, price := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC), 100.0
 	for range benchmarkRows {
 		open := price
-		at, price = at.Add(time.Minute), price*(1+random.NormFloat64()/2000)
-		file = fmt.Appendf(file, "%s,%.6f,%.6f,%.6f,%.6f,%.6f,%d\n", at.Format(time.DateTime),
-			open, max(open, price)+random.Float64()/10, min(open, price)-random.Float64()/10, price, price*0.97, random.IntN(1e7))
+		at, price = at.Add(s.step), price*(1+random.NormFloat64()/2000)
+		fmt.Fprintln(file, s.row(at, open, max(open, price)+random.Float64()/10, min(open, price)-random.Float64()/10, price, random.IntN(1e7)))
 	}
-	return file
+	return file.Bytes()
 }
 
 // readCSV is encoding/csv at its fastest, with the record reused.
@@ -48,7 +66,12 @@ func readCSV(file []byte) error {
 // BenchmarkImport parses a million rows and commits them to SQLite. The target
 // for x-csv, its time over that of encoding/csv alone, is 6 at most.
 func BenchmarkImport(b *testing.B) {
-	file := minuteBars()
+	for _, style := range vendorStyles {
+		b.Run(style.name, func(b *testing.B) { benchmarkImport(b, style.randomWalk()) })
+	}
+}
+
+func benchmarkImport(b *testing.B, file []byte) {
 	l := newLibrary(b, storetest.Open(b, filepath.Join(b.TempDir(), "pfin.db"), time.Now), "ann")
 	var reading, parsing, saving time.Duration
 	timed := func(total *time.Duration, work func()) {

@@ -99,8 +99,8 @@ func (l library) bars(series Series, from, to calendar.Date) []Bar {
 	return must(store.Get(l.t.Context(), l.db, func(tx *store.Tx) ([]Bar, error) { return Bars(tx, series, from, to) }))
 }
 
-func (l library) actions(symbol string, from, to calendar.Date) []string {
-	return showActions(must(store.Get(l.t.Context(), l.db, func(tx *store.Tx) ([]Action, error) { return Actions(tx, l.owner, symbol, from, to) })))
+func (l library) actionsOfX(from, to calendar.Date) []string {
+	return showActions(must(store.Get(l.t.Context(), l.db, func(tx *store.Tx) ([]Action, error) { return Actions(tx, l.owner, "X", from, to) })))
 }
 
 func showActions(actions []Action) (shown []string) {

@@ -61,6 +61,9 @@ func isYFinanceDownload(h tabular.Header) bool { return h.Index("price") == 0 &&
 func vendorOf(h tabular.Header) (source string, adjustment Adjustment) {
 	hasClose := h.Index("close", "price", "last") >= 0
 	switch {
+	case h.Has("adjclose", "adjopen"):
+		// Not Yahoo's: a vendor that adjusts every column apart may leave the plain ones raw.
+		return "file", Unknown
 	case h.Has("adjclose"), !hasClose && h.Index("dividends", "stocksplits") >= 0:
 		return "yahoo", SplitAdjusted
 	case h.Has("dividends", "stocksplits"), isYFinanceDownload(h):

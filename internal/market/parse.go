@@ -44,6 +44,9 @@ func Parse(source io.Reader, options ParseOptions) (*Parsed, error) {
 	if err := rows.Err(); err != nil {
 		return nil, err
 	}
+	if options.Adjustment == "" && p.layout.adjustment == Unknown {
+		p.builder.warnings.add("the file does not show how it is adjusted: if you know, add --adjustment raw, split or total")
+	}
 	return p.builder.finish()
 }
 
@@ -75,13 +78,17 @@ func (p *parser) readRow() error {
 	} else if symbol != "" && !strings.EqualFold(symbol, p.symbol) {
 		return p.rows.Invalid(p.layout.symbol, "is a second symbol, after %s", schema.Quote(p.symbol)).WithHint("Save each symbol in a file of its own")
 	}
-	if err := p.readDividend(stamp.Date); err != nil {
+	actionsBefore := len(p.builder.parsed.Actions)
+	if err := cmp.Or(p.readDividend(stamp.Date), p.readSplit(stamp.Date)); err != nil {
 		return err
 	}
-	if err := p.readSplit(stamp.Date); err != nil || p.layout.values[closeValue] < 0 {
-		return err
+	if p.layout.values[closeValue] >= 0 {
+		return p.readBar(stamp)
 	}
-	return p.readBar(stamp)
+	if len(p.builder.parsed.Actions) == actionsBefore {
+		p.builder.warnings.add("line %d has no dividend or split, and was left out", p.rows.Line())
+	}
+	return nil
 }
 
 // skipUndated passes over totals, units and footers. A row that looks like
@@ -126,9 +133,6 @@ func (p *parser) negative(column int) error {
 
 // amount reads a dividend or a split factor, and is zero where there is none.
 func (p *parser) amount(column int) (decimal.Decimal, error) {
-	if cell := p.rows.Text(column); cell == "" || cell == "0.0" {
-		return decimal.Zero, nil
-	}
 	amount, err := p.rows.Decimal(column)
 	if amount.Decimal.IsNegative() {
 		err = p.negative(column)
@@ -137,6 +141,9 @@ func (p *parser) amount(column int) (decimal.Decimal, error) {
 }
 
 func (p *parser) readDividend(day calendar.Date) error {
+	if p.layout.dividend < 0 {
+		return nil
+	}
 	amount, err := p.amount(p.layout.dividend)
 	if err != nil || amount.IsZero() {
 		return err

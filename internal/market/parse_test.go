@@ -22,7 +22,7 @@ func TestVendorFiles(t *testing.T) {
 		"prices/stooq_aapl.us.txt":   "stooq total 1d 2485 2017-11-10T00:00 175.11 175.38 174.27 174.67 NaN 25130494 0",
 		"prices/nasdaq_old_TSLA.csv": "nasdaq split 1d 756 2018-10-15T00:00 259.06 263.28 254.5367 259.59 NaN 6189026 1",
 		"prices/investing_SP500.csv": "investing split 1d 72 2025-05-02T00:00 5645.88 5700.7 5642.28 5686.67 NaN NaN 0",
-		"prices/tradingview_dmi.csv": "tradingview unknown 30m 200 2023-01-06T10:00 1.05073 1.05159 1.05031 1.0504499999999999 NaN 6664 0",
+		"prices/tradingview_dmi.csv": "tradingview unknown 30m 200 2023-01-06T10:00 1.05073 1.05159 1.05031 1.0504499999999999 NaN 6664 1",
 		"invented/nasdaq_prices.csv": "nasdaq split 1d 3 2025-03-13T00:00 40.88 41.5 40.7125 41.27 NaN 1830442 0",
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, summary(parseShared(t, name)), want) })
@@ -43,9 +43,9 @@ var layouts = map[string]string{
 	"Date,Open,High,Low,Close,Volume,Dividends,Stock Splits\n2024-01-31 00:00:00+09:00,1,2,1,2,0,0.0,0.0":     "yahoo total 1d 1 2024-01-31T00:00 1 2 1 2 NaN 0 0",
 	"Price,Close,High,Low,Open,Volume\nTicker,A,A,A,A,A\nDate,,,,,\n2024-01-31,2,3,1,1.5,9":                   "yahoo total 1d 1 2024-01-31T00:00 1.5 3 1 2 NaN 9 0",
 	"<TICKER>,<DATE>,<TIME>,<CLOSE>,<OPENINT>\nA.US,20240131,153000,2,0\nA.US,20240131,153500,3,0":            "stooq total 5m 2 2024-01-31T15:35 NaN NaN NaN 3 NaN NaN 1",
-	"time,open,high,low,close\n1706625000,1,1,1,1\n1706711400,0,2,2,2":                                        "tradingview unknown 1d 2 2024-01-31T00:00 NaN 2 2 2 NaN NaN 0",
+	"time,open,high,low,close\n1706625000,1,1,1,1\n1706711400,0,2,2,2":                                        "tradingview unknown 1d 2 2024-01-31T00:00 NaN 2 2 2 NaN NaN 1",
 	"Date,Open,Adj Close\n2024-01-31,9,2":                                                                     "yahoo total 1d 1 2024-01-31T00:00 NaN NaN NaN 2 NaN NaN 0",
-	"My prices\n\nclose;DATE\nUSD;\n2,5;31.1.2024\n;\nDownloaded on 1 February 2024\n;Source: a bank, page 1": "file unknown 1d 1 2024-01-31T00:00 NaN NaN NaN 2.5 NaN NaN 1",
+	"My prices\n\nclose;DATE\nUSD;\n2,5;31.1.2024\n;\nDownloaded on 1 February 2024\n;Source: a bank, page 1": "file unknown 1d 1 2024-01-31T00:00 NaN NaN NaN 2.5 NaN NaN 2",
 }
 
 func TestLayouts(t *testing.T) {
@@ -66,8 +66,11 @@ func TestWhatIsLeftOutOrOddIsSaid(t *testing.T) {
 		"2024-01-07T22:00:00Z,1,1":             "the bar dated 2024-01-07 starts late on a Sunday, so the dates may be a day before the trading days",
 		"2024-01-09,1,1\n2024-01-16,1,1\n2024-01-23,1,1\n,": "the bars are about 7 days apart, and each was stored as the bar of its one date",
 	} {
-		expect(t, parse("Date,Low,Close\n2024-01-02,1,1\n"+rows, ParseOptions{}).Warnings, "["+want+"]")
+		expect(t, parse("Date,Low,Close\n2024-01-02,1,1\n"+rows, ParseOptions{Adjustment: Raw}).Warnings, "["+want+"]")
 	}
+	expect(t, parse("Date,Dividends\n2024-01-02,n/a\n2024-04-02,1", ParseOptions{}).Warnings, "[line 2 has no dividend or split, and was left out]")
+	expect(t, parse("date,close,adjClose,adjOpen\n2024-01-02,1,1,1", ParseOptions{}).Warnings,
+		"[the file does not show how it is adjusted: if you know, add --adjustment raw, split or total]")
 }
 
 func TestBadFilesAreRefused(t *testing.T) {

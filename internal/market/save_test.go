@@ -36,7 +36,7 @@ func TestMismatchesAreConflicts(t *testing.T) {
 func TestJoins(t *testing.T) {
 	eachLibrary(t, func(t *testing.T, l library) {
 		l.add("X", parse("Date,Close,Volume\n2024-01-03,100,5", ParseOptions{}))
-		joined := l.add("X", parse("Date,Open,Close,Volume\n2024-01-03,99,100.00001,6\n2024-01-04,,50,", ParseOptions{}))
+		joined := l.add("X", parse("Date,Open,Close,Volume\n2024-01-03,99,100.00001,6\n2024-01-04,,50,", ParseOptions{Adjustment: Unknown}))
 		expect(t, []any{joined.BarsAdded, joined.BarsCompleted, joined.Warnings}, "[1 1 [the volume of 2024-01-03 differs from the stored one, which was kept]]")
 		expect(t, show(l.bars(joined.Series, 0, day("2024-01-03"))[0]), "2024-01-03T00:00 99 NaN NaN 100 NaN 5")
 		expect(t, l.add("X", closes(Unknown, "2024-01-05,51")).Warnings,
@@ -89,14 +89,14 @@ func TestSeriesAreKeptApart(t *testing.T) {
 		_, err := bob.find("X")
 		expectError(t, err, ops.NotFound, "no prices for X")
 		bob.add("X", closes(Raw, "2024-01-03,9"))
-		expect(t, bob.actions("X", 0, 0), "[]")
+		expect(t, bob.actionsOfX(0, 0), "[]")
 		expect(t, len(must(store.Get(t.Context(), ann.db, func(tx *store.Tx) ([]Series, error) { return List(tx, "ann") }))), "2")
 
 		remove := func(tx *store.Tx) error { return Remove(tx, "ann", "x") }
 		testenv.Must(t, ann.db.Write(t.Context(), remove))
 		expectError(t, ann.db.Write(t.Context(), remove), ops.NotFound, "no prices for X")
 		expect(t, storetest.Value[int](t, ann.db, `SELECT count(*) FROM price_blocks`), "1")
-		expect(t, []any{ann.actions("X", 0, 0), bob.traded(TradedBar, "X", "2024-01-03")}, "[[] 2024-01-03 - 9 raw]")
+		expect(t, []any{ann.actionsOfX(0, 0), bob.traded(TradedBar, "X", "2024-01-03")}, "[[] 2024-01-03 - 9 raw]")
 	})
 }
 
@@ -141,8 +141,8 @@ func TestDividendsAreAsHeld(t *testing.T) {
 	eachLibrary(t, func(t *testing.T, l library) {
 		l.add("X", parse("Date,Dividends\n2020-08-07,0.205\n2020-11-06,0.205", ParseOptions{}))
 		l.add("X", parse("Date,Stock Splits\n2020-08-31,4:1", ParseOptions{}))
-		expect(t, l.actions("X", 0, 0), "[2020-08-07=0.82 2020-08-31=4:1 2020-11-06=0.205]")
-		expect(t, l.actions("X", day("2020-08-07"), day("2020-08-07")), "[2020-08-07=0.82]")
+		expect(t, l.actionsOfX(0, 0), "[2020-08-07=0.82 2020-08-31=4:1 2020-11-06=0.205]")
+		expect(t, l.actionsOfX(day("2020-08-07"), day("2020-08-07")), "[2020-08-07=0.82]")
 
 		paid := func(amount string) *Parsed {
 			return must(FromBars(nil, []Action{{Kind: Dividend, ExDate: day("2020-08-07"), Amount: decimal.RequireFromString(amount)}}, "alpaca", Raw))
@@ -151,6 +151,6 @@ func TestDividendsAreAsHeld(t *testing.T) {
 		_, err := l.save("X", paid("0.77"), false)
 		expectError(t, err, ops.Conflict, "dividend of 2020-08-07 is 0.82 in the library and 0.77 here", "--replace")
 		must(l.save("X", paid("0.77"), true))
-		expect(t, l.actions("X", 0, 0), "[2020-08-07=0.77 2020-08-31=4:1]")
+		expect(t, l.actionsOfX(0, 0), "[2020-08-07=0.77 2020-08-31=4:1]")
 	})
 }

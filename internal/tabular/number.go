@@ -4,7 +4,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/shopspring/decimal"
 )
@@ -17,9 +16,6 @@ const (
 	Point DecimalMark = "point"
 	Comma DecimalMark = "comma"
 )
-
-// maxNumberBytes, with an exponent of two digits, keeps every number finite and cheap.
-const maxNumberBytes = 64
 
 // Float reads a cell as a number. A missing value is NaN.
 func (r *Reader) Float(column int) (float64, error) {
@@ -86,124 +82,41 @@ func isMissing(cell string) bool {
 	}
 }
 
-func (m DecimalMark) signs() (fraction byte, thousands string) {
-	if m == Comma {
-		return ',', ".'’ \u00a0\u202f"
-	}
-	return '.', ",'’ \u00a0\u202f"
-}
-
-// quickFloat reads the bare digits that most cells are, without allocating.
+// quickFloat is a short cut, with no allocation, for the spellings that fill
+// large files: 1234.5, $1,234.5 and 36.16K. It leaves all else to [respell].
 func quickFloat(cell string, mark DecimalMark) (value float64, ok bool) {
-	fraction, _ := mark.signs()
-	var digits uint64
-	markAt := -1
-	for i := range len(cell) {
-		if digit := cell[i] - '0'; digit <= 9 {
-			digits = digits*10 + uint64(digit)
-		} else if cell[i] == fraction && markAt < 0 && mark != "" && len(cell) > 1 {
-			markAt = i
-		} else {
-			return 0, false
-		}
+	fractionSign, thousands := mark.signs()
+	rest := strings.TrimPrefix(cell, "$")
+	digits, count := appendDigits(0, rest)
+	mayGroup := mark != "" && 1 <= count && count <= 3 && rest[0] != '0'
+	rest = rest[count:]
+	for mayGroup && rest != "" && rest[0] == thousands[0] && leadingDigits(rest[1:]) == 3 {
+		digits, _ = appendDigits(digits, rest[1:])
+		rest, count = rest[4:], count+3
 	}
+	places := 0
+	if mark != "" && rest != "" && rest[0] == fractionSign {
+		digits, places = appendDigits(digits, rest[1:])
+		rest, count = rest[1+places:], count+places
+	}
+	power := suffixPower(rest)
 	switch {
-	case cell == "" || len(cell) > maxNumberBytes:
+	case count == 0 || len(cell) > maxNumberBytes || rest != "" && power == 0:
 		return 0, false
-	case len(cell) > 15: // more digits than a float64 holds exactly
+	case count > 19 || digits > 1<<53: // more digits than a float64 holds exactly
 		value, err := strconv.ParseFloat(cell, 64)
 		return value, err == nil
-	case markAt < 0:
-		return float64(digits), true
+	case power > places:
+		return float64(digits) * math.Pow10(power-places), true
 	default:
-		return float64(digits) / math.Pow10(len(cell)-1-markAt), true
+		return float64(digits) / math.Pow10(places-power), true
 	}
 }
 
-// respell turns a cell such as "($1,234.5K)" into "-1234.5e3". It returns "" if
-// the cell is no number with that mark.
-func respell(cell string, mark DecimalMark) string {
-	if len(cell) > maxNumberBytes {
-		return ""
+// appendDigits extends a number with the digits that text starts with, and counts them.
+func appendDigits(number uint64, text string) (longer uint64, count int) {
+	for ; count < len(text) && text[count]-'0' <= 9; count++ {
+		number = number*10 + uint64(text[count]-'0')
 	}
-	sign, body := cutSign(trimCurrency(cell))
-	body, exponent := cutExponent(trimCurrency(body))
-	fractionSign, thousands := mark.signs()
-	whole, fraction, _ := strings.Cut(body, string(fractionSign))
-	if !allDigits(whole) {
-		if whole = ungroup(whole, thousands); whole == "" || strings.ContainsAny(cell, "eE") {
-			return ""
-		}
-	}
-	if !allDigits(fraction) || whole == "" && fraction == "" {
-		return ""
-	}
-	if fraction == "" {
-		return sign + whole + exponent
-	}
-	return sign + whole + "." + fraction + exponent
-}
-
-func trimCurrency(text string) string {
-	text = strings.TrimSuffix(strings.TrimPrefix(strings.TrimPrefix(text, "USD"), "US$"), "USD")
-	return strings.TrimFunc(text, func(r rune) bool {
-		return (r < '0' || r > '9') && (unicode.IsSpace(r) || unicode.Is(unicode.Sc, r))
-	})
-}
-
-func cutSign(text string) (sign, rest string) {
-	if strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")") {
-		return "-", text[1 : len(text)-1]
-	}
-	for _, minus := range [...]string{"-", "−"} {
-		if rest, ok := strings.CutPrefix(text, minus); ok {
-			return "-", rest
-		}
-	}
-	return "", strings.TrimPrefix(text, "+")
-}
-
-func cutExponent(text string) (rest, exponent string) {
-	at := strings.IndexAny(text, "eEkKMB")
-	if at < 0 {
-		return text, ""
-	}
-	rest, suffix := strings.TrimSpace(text[:at]), text[at:]
-	switch suffix {
-	case "k", "K":
-		return rest, "e3"
-	case "M":
-		return rest, "e6"
-	case "B":
-		return rest, "e9"
-	}
-	if power, err := strconv.Atoi(suffix[1:]); err == nil && suffix[0]|0x20 == 'e' && -100 < power && power < 100 {
-		return rest, "e" + strconv.Itoa(power)
-	}
-	return text, ""
-}
-
-// ungroup drops the separators from 1,234,567 or the Indian 12,34,567, and returns "" for anything else.
-func ungroup(whole, separators string) string {
-	at := strings.IndexAny(whole, separators)
-	if at < 1 || at > 3 || whole[0] == '0' {
-		return ""
-	}
-	groups := strings.Split(whole, string([]rune(whole[at:])[0]))
-	for i, group := range groups {
-		fits := i == 0 || len(group) == 3 || len(group) == 2 && i < len(groups)-1
-		if !fits || !allDigits(group) {
-			return ""
-		}
-	}
-	return strings.Join(groups, "")
-}
-
-func allDigits(text string) bool { return leadingDigits(text) == len(text) }
-
-func leadingDigits(text string) (count int) {
-	for count < len(text) && text[count]-'0' <= 9 {
-		count++
-	}
-	return count
+	return number, count
 }

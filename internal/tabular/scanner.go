@@ -15,12 +15,10 @@ type scanner struct {
 // part is a number and its count of digits, or a month's name with a width of 0.
 type part struct{ value, width int }
 
-func (s *scanner) number() (p part) {
-	for ; p.width < len(s.rest) && s.rest[p.width]-'0' <= 9; p.width++ {
-		p.value = p.value*10 + int(s.rest[p.width]-'0')
-	}
-	s.rest, s.failed = s.rest[p.width:], s.failed || p.width == 0 || p.width > 9
-	return p
+func (s *scanner) number() part {
+	value, width := appendDigits(0, s.rest)
+	s.rest, s.failed = s.rest[width:], s.failed || width == 0 || width > 9
+	return part{int(value), width}
 }
 
 // take consumes the first of the words that comes next, in any letter case.
@@ -36,8 +34,10 @@ func (s *scanner) take(words ...string) bool {
 
 func (s *scanner) atLetter() bool { return s.rest != "" && s.rest[0]|0x20-'a' < 26 }
 
+func isDateSeparator(c byte) bool { return c == '-' || c == '/' || c == '.' || c == ',' || c == ' ' }
+
 func (s *scanner) datePart() part {
-	for s.rest != "" && strings.IndexByte("-/., ", s.rest[0]) >= 0 {
+	for s.rest != "" && isDateSeparator(s.rest[0]) {
 		s.rest = s.rest[1:]
 	}
 	if !s.atLetter() {
@@ -93,13 +93,14 @@ func (s *scanner) clock() (seconds int, hasZone bool) {
 	s.rest = strings.TrimSpace(s.rest)
 	first := s.number()
 	hour, minute, second := first.value, 0, 0
-	if first.width == 6 {
+	switch {
+	case first.width == 6:
 		hour, minute, second = first.value/10000, first.value/100%100, first.value%100
-	} else if s.take(":") {
+	case s.take(":"):
 		if minute = s.number().value; s.take(":") {
 			second = s.number().value
 		}
-	} else {
+	default:
 		s.failed = true
 	}
 	if s.take(".") {

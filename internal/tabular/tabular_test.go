@@ -3,8 +3,10 @@ package tabular
 import (
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -104,7 +106,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 			t.Errorf("%q: %s, want %s", rows, got, want)
 		}
 	}
-	for file, want := range map[string]string{" \n": "is empty", "a,b\n1,2": `no header with Date and Net Amount; the file starts with "a,b"`} {
+	for file, want := range map[string]string{"\ufeff": "is empty", "a,b\n1,2": `no header with Date and Net Amount; the file starts with "a,b"`} {
 		if got := read(strings.NewReader(file), Options{}); !strings.Contains(got, want) {
 			t.Errorf("%q: %s, want %s", file, got, want)
 		}
@@ -121,6 +123,28 @@ func TestOptionsSettleAmbiguity(t *testing.T) {
 		if got := read(strings.NewReader("Date;Time;Net Amount\n01/02/2024;093000;1.234"), options); got != want {
 			t.Errorf("%v: %s, want %s", options, got, want)
 		}
+	}
+}
+
+func TestShortCutAgreesWithTheFullReading(t *testing.T) {
+	random, taken := rand.New(rand.NewPCG(1, 2)), 0
+	pieces := []string{"0", "7", "12", "345", "098", "99999999", ",", ".", ",", ".", "$", "K", "B"}
+	for range 200_000 {
+		cell := ""
+		for range random.IntN(8) {
+			cell += pieces[random.IntN(len(pieces))]
+		}
+		for _, mark := range []DecimalMark{Point, Comma} {
+			if quick, ok := quickFloat(cell, mark); ok {
+				taken++
+				if full, err := strconv.ParseFloat(respell(cell, mark), 64); err != nil || full != quick {
+					t.Fatalf("%q with a decimal %s: %v and %v, %v", cell, mark, quick, full, err)
+				}
+			}
+		}
+	}
+	if taken == 0 {
+		t.Error("the short cut was never taken")
 	}
 }
 
