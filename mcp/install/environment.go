@@ -1,0 +1,58 @@
+package install
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+// What each client passes on from its own environment. A desktop app does not
+// start from the user's shell, so only the MCP SDK's basic set is certain.
+var (
+	isBasicVariable = regexp.MustCompile(`^(HOME|LOGNAME|PATH|SHELL|TERM|USER|APPDATA|HOMEDRIVE|HOMEPATH|LOCALAPPDATA|` +
+		`PROCESSOR_ARCHITECTURE|PROGRAMFILES|SYSTEMDRIVE|SYSTEMROOT|TEMP|USERNAME|USERPROFILE)$`).MatchString
+	isCodexExtra = regexp.MustCompile(`^(LANG|LC_ALL|TMPDIR|TZ|PATHEXT|TMP|USERDOMAIN)$`).MatchString
+	looksSecret  = regexp.MustCompile(`(?i)AUTH|CERT|CREDENTIAL|CREDS|KEY|PASSWD|PASSWORD|PRIVATE|SECRET|TOKEN`).MatchString
+)
+
+func anyVariable(string) bool           { return true }
+func isCodexVariable(name string) bool  { return isBasicVariable(name) || isCodexExtra(name) }
+func isGeminiVariable(name string) bool { return !looksSecret(name) }
+
+// Environment returns the variables that an entry's client starts it with, as
+// sorted NAME=value pairs. It is never nil, which os/exec takes as "inherit all".
+func (m Machine) Environment(entry Registered) []string {
+	values := map[string]string{}
+	for _, pair := range m.Env {
+		if name, value, _ := strings.Cut(pair, "="); entry.Client.passes(m.canonical(name)) {
+			values[m.canonical(name)] = value
+		}
+	}
+	for _, name := range entry.forwarded {
+		if value := m.getenv(name); value != "" {
+			values[m.canonical(name)] = value
+		}
+	}
+	for name, value := range entry.Env {
+		values[m.canonical(name)] = value
+	}
+	environment := []string{}
+	for _, name := range sortedKeys(values, nil) {
+		environment = append(environment, name+"="+values[name])
+	}
+	return environment
+}
+
+// expand fills in the variables that a client would, and leaves unknown ones as they are.
+func (m Machine) expand(client Client, text string) string {
+	if client.variable == nil {
+		return text
+	}
+	return client.variable.ReplaceAllStringFunc(text, func(reference string) string {
+		name, fallback, _ := strings.Cut(strings.TrimPrefix(strings.Trim(reference, "${}"), "env:"), ":-")
+		if name == "userHome" {
+			return m.UserHome
+		}
+		return cmp.Or(m.getenv(name), fallback, reference)
+	})
+}

@@ -1,0 +1,115 @@
+package install
+
+import (
+	"github.com/pfin/pfin/ops"
+)
+
+// Change is a planned edit of one entry. Nothing is written before [Change.Apply].
+type Change struct {
+	Client  Client `json:"client"`
+	File    string `json:"file"`
+	Entry   string `json:"entry"`
+	Changed bool   `json:"changed"`
+	// Diff shows the entry, a setting a line, and hides the values that the user added.
+	Diff string `json:"diff,omitempty"`
+	// Backup is where Apply copies the file first. It is empty if there is nothing to copy.
+	Backup string `json:"backup,omitempty"`
+
+	machine       Machine
+	before, after configFile
+}
+
+// PlanInstall plans to add a profile's entry to a client, or to bring it up to date.
+func (m Machine) PlanInstall(client Client, entry Entry) (Change, error) {
+	if err := entry.check(client); err != nil {
+		return Change{}, err
+	}
+	name := EntryName(entry.Profile)
+	before, existing, err := m.readEntry(client, name)
+	if err != nil {
+		return Change{}, err
+	}
+	// A wrapper's arguments mean nothing to pfin-mcp, and a url beside a command breaks Codex.
+	command, _ := existing["command"].(string)
+	isOurs := (command == entry.Command || isPfinMCP(command)) && existing["url"] == nil && !isNamesake(existing, entry.Profile)
+	if len(existing) > 0 && !isOurs {
+		return Change{}, taken(before, name)
+	}
+	after, err := before.withEntry(name, entry.over(existing, client))
+	if err != nil {
+		return Change{}, err
+	}
+	return m.change(name, before, after), nil
+}
+
+// PlanRemove plans to take a profile's entry out of a client. Entries with other names stay.
+func (m Machine) PlanRemove(client Client, profile string) (Change, error) {
+	name := EntryName(profile)
+	before, existing, err := m.readEntry(client, name)
+	if err != nil {
+		return Change{}, err
+	}
+	if existing == nil {
+		return m.change(name, before, before), nil
+	}
+	if !runsPfin(existing) || isNamesake(existing, profile) {
+		return Change{}, taken(before, name)
+	}
+	after, err := before.withEntry(name, nil)
+	if err != nil {
+		return Change{}, err
+	}
+	return m.change(name, before, m.undoScaffolding(after, name)), nil
+}
+
+// undoScaffolding takes back what the first install put around its entry: the
+// file itself, the root key, a line break in an empty object. The text cannot
+// tell whether the user wrote those, but the backup of the original can.
+func (m Machine) undoScaffolding(removed configFile, name string) configFile {
+	original, known := m.original(removed)
+	if !known || len(removed.servers()) > 0 {
+		return removed
+	}
+	if replayed, err := original.withEntry(name, table{"command": ""}); err == nil {
+		if replayed, err = replayed.withEntry(name, nil); err == nil && replayed.equals(removed) {
+			return original
+		}
+	}
+	if _, hadRoot := original.settings[removed.client.rootKey]; !hadRoot {
+		if pruned, err := removed.withSettings(removed.meaning()); err == nil {
+			return pruned
+		}
+	}
+	return removed
+}
+
+func (m Machine) readEntry(client Client, name string) (configFile, table, error) {
+	file, err := readConfig(client, m.File(client))
+	if err != nil {
+		return file, nil, err
+	}
+	entry, err := file.entry(name)
+	return file, entry, err
+}
+
+func (m Machine) change(name string, before, after configFile) Change {
+	change := Change{Client: before.client, File: before.path, Entry: name, Changed: !before.equals(after), machine: m, before: before, after: after}
+	if change.Changed {
+		change.Diff = diff(tableOf(before.servers()[name]), tableOf(after.servers()[name]))
+		if before.exists {
+			change.Backup = m.backupPath(before, previousBackup)
+		}
+	}
+	return change
+}
+
+// isNamesake reports an entry of another profile with the same entry name, as a_b has with a-b.
+func isNamesake(entry table, profile string) bool {
+	pinned := pinnedProfile(entry)
+	return pinned != profile && EntryName(pinned) == EntryName(profile)
+}
+
+func taken(file configFile, name string) error {
+	return ops.Errorf(ops.Conflict, "the entry %s in %s starts another program or profile", name, file.path).
+		WithHint("Rename or delete it there, and run this again")
+}
