@@ -8,6 +8,7 @@ package api
 import (
 	"embed"
 	"encoding/json"
+	"slices"
 
 	"github.com/pfin/pfin/ops"
 )
@@ -15,10 +16,10 @@ import (
 //go:generate go run ./gen
 
 // Operations lists every operation, in the order of the docs.
-var Operations = []ops.Declaration{
-	GetAgentAccountSnapshot,
-	GetOwnGrant,
+var Operations = slices.Concat([]ops.Declaration{GetAgentAccountSnapshot}, pricingOperations, statisticsOperations, adminOperations)
 
+var adminOperations = []ops.Declaration{
+	GetOwnGrant,
 	ListAccounts, CreateAccount,
 	ApproveGrant, ListGrants, GetGrant, RevokeGrant, RevokeAllGrants,
 	CreateSession, ListSessions, EndSession,

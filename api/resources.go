@@ -7,9 +7,10 @@ type Resource struct {
 	URI         string
 	Name        string
 	Description string
-	// Op gives the content, unless there is a Doc.
-	Op  ops.Declaration
-	Doc string
+	// Op gives the content when called with Input, unless there is a Doc.
+	Op    ops.Declaration
+	Input string
+	Doc   string
 }
 
 // Text returns the resource's Markdown document.

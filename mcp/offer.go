@@ -2,11 +2,9 @@ package mcp
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/ops"
-	"github.com/pfin/pfin/ops/schema"
 )
 
 const capabilitiesURI = "pfin://capabilities"
@@ -15,19 +13,23 @@ const capabilitiesURI = "pfin://capabilities"
 type offer struct {
 	tools     []ops.Spec
 	resources []api.Resource
+	prompts   []api.Prompt
 	// withheld says why each other MCP tool is not listed.
 	withheld     map[string]string
 	capabilities bool
 }
 
-func offerFor(access Access, packs []string) offer {
-	viewer := access.Viewer
-	viewer.OverMCP = true
+func offerFor(access Access, packs []*ops.Pack) offer {
 	o := offer{withheld: map[string]string{}}
 	for _, op := range api.Operations {
-		spec := op.Spec()
+		spec, viewer := op.Spec(), access.Viewer
+		viewer.OverMCP = true
 		if !spec.Pack.OverMCP || spec.Effect == ops.Control {
 			continue
+		}
+		// Calculations that were asked for by name need no profile.
+		if packs != nil && access.runsLocally(spec) {
+			viewer = ops.Viewer{Kind: ops.Standalone}
 		}
 		if err := viewer.May(spec); err != nil {
 			o.withheld[spec.Name] = ops.Public(err).Message
@@ -42,13 +44,26 @@ func offerFor(access Access, packs []string) offer {
 			o.resources = append(o.resources, resource)
 		}
 	}
-	o.capabilities = len(o.tools) > 0 &&
-		(viewer.Kind != ops.Agent || slices.ContainsFunc(viewer.Scopes, func(scope ops.Scope) bool { return scope != api.ScopeSnapshot }))
+	for _, prompt := range api.Prompts {
+		if slices.Contains(o.tools, prompt.Op.Spec()) {
+			o.prompts = append(o.prompts, prompt)
+		}
+	}
+	defaultGrant := packs == nil && slices.Equal(access.Viewer.Scopes, []ops.Scope{api.ScopeSnapshot})
+	o.capabilities = len(o.tools) > 0 && !defaultGrant
 	return o
 }
 
-func selected(pack *ops.Pack, _ ops.Viewer, packs []string) bool {
-	return packs == nil || slices.Contains(packs, pack.Name)
+func (a Access) runsLocally(op ops.Spec) bool { return a.Local != nil && op.Effect == ops.Compute }
+
+func selected(pack *ops.Pack, viewer ops.Viewer, packs []*ops.Pack) bool {
+	switch {
+	case packs != nil:
+		return slices.Contains(packs, pack)
+	case viewer.Kind == ops.Owner:
+		return len(pack.Scopes) == 0
+	}
+	return !slices.Equal(pack.Scopes, []ops.Scope{api.ScopeCompute}) || slices.Contains(api.Toolsets[api.DefaultToolset], pack)
 }
 
 func (o offer) toolNames() []string {
@@ -66,25 +81,11 @@ func (o offer) otherNames() (names []string) {
 	for _, resource := range o.resources {
 		names = append(names, resource.URI)
 	}
+	for _, prompt := range o.prompts {
+		names = append(names, prompt.Name)
+	}
 	if o.capabilities {
 		names = append(names, capabilitiesURI)
 	}
 	return names
-}
-
-// ParsePacks checks a list of packs, separated by commas.
-func ParsePacks(list string) ([]string, error) {
-	var known []string
-	for _, op := range api.Operations {
-		if pack := op.Spec().Pack; pack.OverMCP && !slices.Contains(known, pack.Name) {
-			known = append(known, pack.Name)
-		}
-	}
-	packs := strings.Split(strings.ReplaceAll(list, " ", ""), ",")
-	for _, pack := range packs {
-		if !slices.Contains(known, pack) {
-			return nil, ops.Errorf(ops.Misconfigured, "unknown pack %s: the packs are %s", schema.Quote(pack), strings.Join(known, ", "))
-		}
-	}
-	return packs, nil
 }

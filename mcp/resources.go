@@ -9,6 +9,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/ops/schema"
 )
 
@@ -26,13 +27,36 @@ func (s *Surface) serverResources(o offer) (resources []server.ServerResource) {
 		})
 	}
 	for _, resource := range o.resources {
-		add(resource, "text/markdown", func(context.Context) ([]byte, error) { return []byte(resource.Text()), nil })
+		if resource.Doc != "" {
+			add(resource, "text/markdown", func(context.Context) ([]byte, error) { return []byte(resource.Text()), nil })
+			continue
+		}
+		add(resource, "application/json", func(ctx context.Context) ([]byte, error) {
+			return s.invoke(ctx, resource.Op.Spec().Name, json.RawMessage(resource.Input))
+		})
 	}
 	if o.capabilities {
 		add(api.Resource{URI: capabilitiesURI, Name: "capabilities", Description: "The tools in effect, their budgets, and why each other tool is unavailable."},
 			"application/json", func(context.Context) ([]byte, error) { return json.Marshal(Describe(s.now(), s.packs)) })
 	}
 	return resources
+}
+
+func serverPrompts(o offer) (prompts []server.ServerPrompt) {
+	for _, prompt := range o.prompts {
+		listed := mcpgo.Prompt{Name: prompt.Name, Description: prompt.Description}
+		if prompt.Argument != "" {
+			listed.Arguments = []mcpgo.PromptArgument{{Name: prompt.Argument, Description: prompt.ArgumentDoc}}
+		}
+		prompts = append(prompts, server.ServerPrompt{Prompt: listed, Handler: func(_ context.Context, request mcpgo.GetPromptRequest) (*mcpgo.GetPromptResult, error) {
+			text := prompt.Text
+			if value := request.Params.Arguments[prompt.Argument]; prompt.Argument != "" && value != "" {
+				text += "\n\n" + prompt.ArgumentDoc + ": " + value
+			}
+			return mcpgo.NewGetPromptResult(prompt.Description, []mcpgo.PromptMessage{mcpgo.NewPromptMessage(mcpgo.RoleUser, mcpgo.NewTextContent(text))}), nil
+		}})
+	}
+	return prompts
 }
 
 // Capabilities is the truth about a surface.
@@ -47,7 +71,7 @@ type Capabilities struct {
 }
 
 // Describe returns what a surface with this access and these packs offers.
-func Describe(access Access, packs []string) Capabilities {
+func Describe(access Access, packs []*ops.Pack) Capabilities {
 	o := offerFor(access, packs)
 	c := Capabilities{
 		Account: access.Account, Packs: []string{}, Tools: o.toolNames(), Store: access.Store, Unavailable: o.withheld,

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/pfin/pfin/ops"
 )
 
 const (
@@ -19,7 +21,7 @@ const (
 )
 
 // ServeStdio serves one client until its input or ctx ends.
-func ServeStdio(ctx context.Context, packs []string, access func() Access, in io.Reader, out io.Writer) error {
+func ServeStdio(ctx context.Context, packs []*ops.Pack, access func() Access, local Invoker, in io.Reader, out io.Writer) error {
 	// mcp-go cancels calls at the end of input, which would lose the answers
 	// to a script that pipes its requests in.
 	calls, cancelCalls := context.WithCancel(context.Background())
@@ -29,7 +31,7 @@ func ServeStdio(ctx context.Context, packs []string, access func() Access, in io
 
 	surface := New(packs, func() Access {
 		current := access()
-		current.Invoker = outliving{calls, current.Invoker}
+		current.Invoker, current.Local = outliving{calls, current.Invoker}, outliving{calls, local}
 		return current
 	})
 	go func() {

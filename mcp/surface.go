@@ -24,6 +24,8 @@ type Invoker interface {
 type Access struct {
 	Viewer  ops.Viewer
 	Invoker Invoker
+	// Local, if set, runs pure calculations, which then need no sign-in.
+	Local Invoker
 	// Account names the account and its mode.
 	Account string
 	// Store names where the credential is kept.
@@ -36,7 +38,7 @@ type Access struct {
 type Surface struct {
 	Server *server.MCPServer
 
-	packs  []string
+	packs  []*ops.Pack
 	access func() Access
 
 	mu      sync.Mutex
@@ -48,7 +50,7 @@ type Surface struct {
 
 // New returns a surface. packs selects exactly those packs, and none selects
 // the viewer's defaults. access is asked before each list, and must be quick.
-func New(packs []string, access func() Access) *Surface {
+func New(packs []*ops.Pack, access func() Access) *Surface {
 	s := &Surface{packs: packs, access: access}
 	hooks := &server.Hooks{}
 	hooks.AddBeforeAny(func(_ context.Context, _ any, method mcpgo.MCPMethod, message any) {
@@ -94,6 +96,7 @@ func (s *Surface) show(access Access) {
 	if names := offer.otherNames(); !slices.Equal(names, s.others) {
 		s.others = names
 		s.Server.SetResources(s.serverResources(offer)...)
+		s.Server.SetPrompts(serverPrompts(offer)...)
 	}
 }
 

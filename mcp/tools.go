@@ -32,9 +32,12 @@ func (s *Surface) serverTools(o offer) []server.ServerTool {
 	for i, op := range o.tools {
 		entry := api.Describe(op)
 		tools[i] = server.ServerTool{Handler: s.callTool, Tool: mcpgo.Tool{
-			Name: op.Name, Description: op.Description, RawInputSchema: entry.InputSchema, RawOutputSchema: entry.OutputSchema,
-			Annotations: annotations(op.Effect),
+			Name: op.Name, Description: op.Description, RawInputSchema: entry.InputSchema, Annotations: annotations(op.Effect),
 		}}
+		// With many tools, output schemas would double what every conversation pays for.
+		if op.Pack == api.PackAccount {
+			tools[i].Tool.RawOutputSchema = entry.OutputSchema
+		}
 	}
 	return tools
 }
@@ -55,10 +58,13 @@ func (s *Surface) invoke(ctx context.Context, name string, input json.RawMessage
 		}
 	}()
 	access := s.now()
-	if access.Problem != nil {
+	invoker := access.Invoker
+	if op, _ := api.Find(name); access.runsLocally(op) {
+		invoker = access.Local
+	} else if access.Problem != nil {
 		return nil, access.Problem
 	}
-	result, err = access.Invoker.Invoke(ctx, name, input)
+	result, err = invoker.Invoke(ctx, name, input)
 	if code := ops.CodeOf(err); code == ops.ReauthorizationRequired || code == ops.Forbidden {
 		s.Refresh()
 	}

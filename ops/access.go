@@ -18,6 +18,8 @@ const (
 	PasswordOnly Kind = "password"
 	// Person gave the password and a fresh code with this very call.
 	Person Kind = "person"
+	// Standalone is a process that calculates for itself, with no service.
+	Standalone Kind = "standalone"
 	// Stranger proved nothing. It appears only in the audit log.
 	Stranger Kind = "stranger"
 )
@@ -47,6 +49,10 @@ func (v Viewer) May(op Spec) error {
 	case PasswordOnly:
 		if !op.Narrows || op.Effect == Control {
 			return needsPerson(op)
+		}
+	case Standalone:
+		if op.Effect != Compute {
+			return Errorf(Forbidden, "%s needs a sign-in", op.Name)
 		}
 	case Person:
 	default:

@@ -58,8 +58,16 @@ func BindStaged[T, In, Out any](g *Gate[T], op *Op[In, Out], handle func(*Stage[
 		if err != nil {
 			return nil, err
 		}
-		return json.Marshal(out)
+		return encode(out)
 	}}
+}
+
+func encode(out any) (json.RawMessage, error) {
+	result, err := json.Marshal(out)
+	if _, notFinite := errors.AsType[*json.UnsupportedValueError](err); notFinite {
+		return nil, Errorf(InvalidInput, "these inputs give a result that is not a finite number").WithHint("Check their sizes and units")
+	}
+	return result, err
 }
 
 // Bound returns the names of the bound operations, sorted.

@@ -24,6 +24,7 @@ const (
 	Conflict                Code = "conflict"
 	NotFound                Code = "not_found"
 	Locked                  Code = "locked"
+	NotConverged            Code = "not_converged"
 	// Misconfigured means that a local file or setting needs fixing.
 	Misconfigured Code = "misconfigured"
 	Unavailable   Code = "unavailable"

@@ -14,6 +14,7 @@ import (
 
 	"github.com/pfin/pfin/client"
 	"github.com/pfin/pfin/config"
+	"github.com/pfin/pfin/internal/calc"
 	"github.com/pfin/pfin/mcp"
 	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/profiles"
@@ -21,7 +22,7 @@ import (
 
 const usage = `pfin-mcp serves pfin's tools to an MCP client, over standard input and output.
 
-Usage: pfin-mcp [--profile NAME] [--packs a,b]
+Usage: pfin-mcp [--profile NAME] [--toolset NAME] [--packs a,b]
 
 It uses PFIN_PROFILE, or else the only agent profile.
 
@@ -30,11 +31,8 @@ It uses PFIN_PROFILE, or else the only agent profile.
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("pfin-mcp: ")
-	var packs []string
-	flag.Func("packs", "offer exactly these `packs`, less what the profile may not use", func(list string) (err error) {
-		packs, err = mcp.ParsePacks(list)
-		return err
-	})
+	toolset := flag.String("toolset", "", "offer exactly the packs of this `toolset`, less what the profile may not use")
+	packList := flag.String("packs", "", "offer exactly these `packs`; with --toolset, those of them that it has")
 	profile := flag.String("profile", os.Getenv("PFIN_PROFILE"), "the profile's `name`")
 	version := flag.Bool("version", false, "print the version")
 	flag.Usage = func() {
@@ -43,7 +41,11 @@ func main() {
 	}
 	flag.Parse()
 
+	packs, err := mcp.Select(*toolset, *packList)
 	switch {
+	case err != nil:
+		log.Print(err)
+		os.Exit(2)
 	case *version:
 		fmt.Println("pfin-mcp", config.Version)
 	case flag.NArg() > 0:
@@ -68,10 +70,10 @@ func accessOf(profile string) func() mcp.Access {
 	}).Access
 }
 
-func serve(packs []string, access func() mcp.Access) error {
+func serve(packs []*ops.Pack, access func() mcp.Access) error {
 	// Dying in the middle of a rotation could cost the grant.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	return mcp.ServeStdio(ctx, packs, access, os.Stdin, os.Stdout)
+	return mcp.ServeStdio(ctx, packs, access, calc.Local{}, os.Stdin, os.Stdout)
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/client"
+	"github.com/pfin/pfin/internal/calc"
+	"github.com/pfin/pfin/mcp"
 	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/ops/schema"
 )
@@ -70,7 +72,7 @@ func (a *app) callCommand() *cobra.Command {
 }
 
 func (a *app) callOperation(op ops.Spec, input string) error {
-	c, err := a.clientOf(op)
+	c, err := a.invokerOf(op)
 	if err != nil {
 		return err
 	}
@@ -89,7 +91,10 @@ func (a *app) callOperation(op ops.Spec, input string) error {
 	return a.printJSON(result)
 }
 
-func (a *app) clientOf(op ops.Spec) (*client.Client, error) {
+func (a *app) invokerOf(op ops.Spec) (mcp.Invoker, error) {
+	if op.Effect == ops.Compute && !a.passwordStdin {
+		return calc.Local{}, nil
+	}
 	p, err := a.selected()
 	if err != nil {
 		return nil, err

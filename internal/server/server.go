@@ -14,6 +14,7 @@ import (
 	"github.com/pfin/pfin/config/settings"
 	"github.com/pfin/pfin/grants"
 	"github.com/pfin/pfin/internal/audit"
+	"github.com/pfin/pfin/internal/calc"
 	"github.com/pfin/pfin/internal/console"
 	"github.com/pfin/pfin/internal/httpapi"
 	"github.com/pfin/pfin/internal/oauth"
@@ -68,6 +69,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	s.Auth.Bind(s.Gate)
 	s.grants.Bind(s.Gate)
 	owner.Bind(s.Gate)
+	calc.Bind(s.Gate)
 
 	web.Static(s)
 	httpapi.API{Site: s.Site, Gate: s.Gate}.Routes(s)

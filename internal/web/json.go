@@ -22,6 +22,7 @@ var statuses = map[ops.Code]int{
 	ops.Conflict:                http.StatusConflict,
 	ops.NotFound:                http.StatusNotFound,
 	ops.Locked:                  http.StatusLocked,
+	ops.NotConverged:            http.StatusUnprocessableEntity,
 	ops.Unavailable:             http.StatusServiceUnavailable,
 }
 

@@ -8,6 +8,8 @@ import (
 	"io"
 	"strconv"
 	"time"
+
+	"github.com/pfin/pfin/quant/calendar"
 )
 
 // The caps on any input. A field's own bounds may be tighter.
@@ -98,6 +100,13 @@ func Quote(text string) string {
 		return strconv.Quote(text[:most]) + "…"
 	}
 	return strconv.Quote(text)
+}
+
+func parseDate(text string) error {
+	if _, err := calendar.ParseDate(text); err != nil {
+		return errors.New("a date such as 2026-03-31")
+	}
+	return nil
 }
 
 func parseTime(text string) error {

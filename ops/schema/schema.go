@@ -15,6 +15,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/pfin/pfin/quant/calendar"
 )
 
 // Schema is a JSON Schema.
@@ -54,6 +56,9 @@ func For(t reflect.Type) *Schema {
 	}
 	if t == reflect.TypeFor[time.Time]() {
 		return &Schema{Type: "string", Format: "date-time", Parse: parseTime}
+	}
+	if t == reflect.TypeFor[calendar.Date]() {
+		return &Schema{Type: "string", Format: "date", Parse: parseDate}
 	}
 	switch t.Kind() {
 	case reflect.String:

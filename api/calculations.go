@@ -1,0 +1,50 @@
+package api
+
+import "github.com/pfin/pfin/ops"
+
+func calculations(name string) *ops.Pack {
+	return &ops.Pack{Name: name, Scopes: []ops.Scope{ScopeCompute}, OverMCP: true}
+}
+
+// The packs of pure calculations.
+var (
+	PackOptions           = calculations("options")
+	PackVolatility        = calculations("volatility")
+	PackStrategy          = calculations("strategy")
+	PackStructure         = calculations("structure")
+	PackTechnicalAnalysis = calculations("technical_analysis")
+	PackRisk              = calculations("risk")
+	PackPerformance       = calculations("performance")
+	PackCalendar          = calculations("calendar")
+	PackCrypto            = calculations("crypto")
+	PackFixedIncome       = calculations("fixed_income")
+	PackScenario          = calculations("scenario")
+	PackScreening         = calculations("screening")
+	PackValuation         = calculations("valuation")
+)
+
+// DefaultToolset is what the compute scope lists when nothing is selected.
+const DefaultToolset = "default"
+
+// Toolsets name the selections of packs that agents usually need.
+var Toolsets = map[string][]*ops.Pack{
+	DefaultToolset: {
+		PackOptions, PackTechnicalAnalysis, PackStrategy, PackVolatility, PackStructure,
+		PackRisk, PackPerformance, PackCalendar, PackCrypto, PackFixedIncome,
+	},
+	"options":    {PackOptions, PackVolatility},
+	"strategies": {PackOptions, PackStrategy, PackVolatility},
+	"screening":  {PackScreening},
+	"valuation":  {PackValuation},
+	"scenarios":  {PackScenario},
+	"full": {
+		PackOptions, PackTechnicalAnalysis, PackStrategy, PackVolatility, PackStructure, PackRisk, PackPerformance,
+		PackCalendar, PackCrypto, PackFixedIncome, PackScenario, PackScreening, PackValuation,
+	},
+}
+
+// Caveats end a result: what it took for granted, and what to be wary of.
+type Caveats struct {
+	Assumptions []string `json:"assumptions,omitempty"`
+	Warnings    []string `json:"warnings,omitempty"`
+}
