@@ -73,6 +73,9 @@ func (s *Service) OneShot() *http.Client {
 	}
 }
 
+// Close drops the connections that are kept for reuse.
+func (s *Service) Close() { s.transport.CloseIdleConnections() }
+
 // Info asks the service about itself.
 func (s *Service) Info(ctx context.Context) (info api.ServiceInfo, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)

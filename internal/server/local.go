@@ -30,12 +30,14 @@ func (s *Server) serviceRoutes() {
 // socketOnly keeps a route to those who have the service's files. Any user of
 // the machine can reach a loopback port.
 func socketOnly[In, Out any](handle func(*http.Request, In) (Out, error)) http.HandlerFunc {
-	return web.JSON(func(r *http.Request, in In) (none Out, err error) {
+	serve := web.JSON(handle)
+	return func(w http.ResponseWriter, r *http.Request) {
 		if !web.IsLocal(r) {
-			return none, ops.Errorf(ops.Forbidden, "this works only on the service's own machine, as the user that runs it")
+			web.WriteError(w, ops.Errorf(ops.Forbidden, "this works only on the service's own machine, as the user that runs it"))
+			return
 		}
-		return handle(r, in)
-	})
+		serve(w, r)
+	}
 }
 
 func (s *Server) info(r *http.Request, _ api.None) (api.ServiceInfo, error) {

@@ -1,0 +1,78 @@
+package e2e
+
+import (
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pfin/pfin/internal/testenv"
+)
+
+const module = "github.com/pfin/pfin/"
+
+// layers is the table of docs/architecture.md. A package imports only from the
+// lines above its own, and from its own folder.
+var layers = []string{
+	"config", "quant", "ops", "api", "client", "profiles", "mcp", "internal/calc", "cmd/pfin-mcp",
+	"internal/store", "internal/tabular", "internal/audit internal/jobs internal/market", "internal/broker internal/artifacts",
+	"auth", "grants", "paper", "internal/alpaca", "owner", "internal/portfolio",
+	"internal/web internal/drive internal/autostart", "internal/oauth internal/console internal/httpapi internal/remote",
+	"internal/server internal/demo", "internal/cli", "cmd/pfin",
+}
+
+var onlyForTests = regexp.MustCompile(`test$|^internal/testenv$|^e2e$|^bench`)
+
+func layerOf(path string) (index int, folder string) {
+	for i, line := range layers {
+		for folder := range strings.FieldsSeq(line) {
+			if path == folder || strings.HasPrefix(path, folder+"/") {
+				return i, folder
+			}
+		}
+	}
+	return -1, ""
+}
+
+func goList(t *testing.T, args ...string) []string {
+	list := exec.Command("go", append([]string{"list"}, args...)...)
+	list.Dir = testenv.Root()
+	out, err := list.Output()
+	testenv.Must(t, err)
+	return strings.Split(strings.TrimSpace(string(out)), "\n")
+}
+
+func TestPackagesImportOnlyFromAbove(t *testing.T) {
+	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
+		paths := strings.Fields(line)
+		importer := strings.TrimPrefix(paths[0], module)
+		own, ownFolder := layerOf(importer)
+		if onlyForTests.MatchString(importer) {
+			continue
+		} else if own < 0 {
+			t.Errorf("%s is in no layer", importer)
+		}
+		for _, path := range paths[1:] {
+			imported, ours := strings.CutPrefix(path, module)
+			layer, folder := layerOf(imported)
+			if ours && (onlyForTests.MatchString(imported) || (folder != ownFolder && (layer >= own || ownFolder == "quant"))) {
+				t.Errorf("%s imports %s", importer, imported)
+			}
+		}
+	}
+}
+
+func TestPfinMCPIsThin(t *testing.T) {
+	line, _ := layerOf("cmd/pfin-mcp")
+	heavy := regexp.MustCompile(`^database/sql$|sqlite|pgx|goose|riverqueue|argon2|jwt|pquerna|cobra|viper|gonum.org/v1/plot`)
+	linked := goList(t, "-deps", "./cmd/pfin-mcp")
+	for _, path := range linked {
+		if layer, _ := layerOf(strings.TrimPrefix(path, module)); layer > line || heavy.MatchString(path) {
+			t.Errorf("pfin-mcp links %s", path)
+		}
+	}
+	if !slices.Contains(linked, module+"mcp") {
+		t.Error("the list is not that of pfin-mcp")
+	}
+}

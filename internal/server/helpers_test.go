@@ -1,0 +1,80 @@
+package server_test
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/client"
+	"github.com/pfin/pfin/internal/server/servertest"
+	"github.com/pfin/pfin/internal/testenv"
+	"github.com/pfin/pfin/ops"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+type rig = servertest.Rig
+
+var (
+	none     = api.None{}
+	terminal = api.NewSession{Kind: api.SessionTerminal}
+)
+
+func works(t *testing.T, c *client.Client) api.Snapshot {
+	t.Helper()
+	return servertest.Call(t, c, api.GetAgentAccountSnapshot, none)
+}
+
+func fails(t *testing.T, code ops.Code, c *client.Client) *ops.Error {
+	t.Helper()
+	return servertest.Refused(t, code, c, api.GetAgentAccountSnapshot, none)
+}
+
+// successes runs try n times at once, and counts how often it succeeded.
+func successes(n int, try func() bool) int {
+	var won atomic.Int32
+	var racers sync.WaitGroup
+	for range n {
+		racers.Go(func() {
+			if try() {
+				won.Add(1)
+			}
+		})
+	}
+	racers.Wait()
+	return int(won.Load())
+}
+
+// send makes a request to the port. The headers alternate names and values.
+func send(t *testing.T, r *rig, method, path, body string, headers ...string) (int, http.Header) {
+	t.Helper()
+	request, err := http.NewRequest(method, r.Site.URL+path, strings.NewReader(body))
+	testenv.Must(t, err)
+	for pair := range slices.Chunk(headers, 2) {
+		if request.Header.Set(pair[0], pair[1]); pair[0] == "Host" {
+			request.Host = pair[1]
+		}
+	}
+	response, err := r.Browser.Do(request)
+	testenv.Must(t, err)
+	defer response.Body.Close()
+	return response.StatusCode, response.Header
+}
+
+// record returns an owner's log as "action outcome" lines, oldest first.
+func record(t *testing.T, owner *client.Client) (lines []string) {
+	t.Helper()
+	for query := (api.AuditQuery{OldestFirst: true, Page: api.Page{Limit: 1000}}); ; {
+		page := servertest.Call(t, owner, api.ListAudit, query)
+		for _, entry := range page.Entries {
+			lines = append(lines, entry.Action+" "+entry.Outcome)
+		}
+		if query.Cursor = page.NextCursor; query.Cursor == "" {
+			return lines
+		}
+	}
+}

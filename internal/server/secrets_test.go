@@ -1,0 +1,151 @@
+package server_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"io/fs"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/grants"
+	"github.com/pfin/pfin/internal/server/servertest"
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/internal/store/storetest"
+	"github.com/pfin/pfin/internal/testenv"
+	"github.com/pfin/pfin/ops"
+)
+
+const (
+	canary  = "canary-broker-key"
+	binding = "account_1 paper paper-host"
+)
+
+func sealCanary(t *testing.T, r *rig) (unseal func(binding string) error) {
+	ownerID := storetest.Value[string](t, r.DB, `SELECT id FROM owners`)
+	testenv.Must(t, r.DB.Write(t.Context(), func(tx *store.Tx) error { return r.Auth.Seal(tx, ownerID, binding, canary) }))
+	return func(binding string) error {
+		secret, err := store.Get(t.Context(), r.DB, func(tx *store.Tx) (ops.Secret, error) { return r.Auth.Unseal(tx, ownerID, binding) })
+		if err == nil && secret != canary {
+			t.Errorf("unsealed %q", secret.Reveal())
+		}
+		return err
+	}
+}
+
+func TestTheServiceStartsLocked(t *testing.T) {
+	servertest.Each(t, func(t *testing.T, r *rig) {
+		owner := r.Enrol("")
+		grant, session, unseal := owner.Grant(), owner.Session(), sealCanary(t, r)
+		r.Restart()
+		rotate(t, grant, "")
+		works(t, grant.Client())
+		servertest.Call(t, owner.Presenting(owner.Password, ""), api.RevokeAllGrants, none)
+		if locked := servertest.WantCode(t, ops.Locked, unseal(binding)); !strings.Contains(locked.Hint, "pfin owner unlock") || !servertest.Call(t, session, api.GetOwner, none).Locked {
+			t.Errorf("locked as %v", locked)
+		}
+		owner.Grant() // any sign-in unlocks
+		testenv.Must(t, unseal(binding))
+
+		storetest.Exec(t, r.DB, `UPDATE sealed_secrets SET binding = 'account_1 live live-host'`)
+		servertest.WantCode(t, ops.Locked, unseal("account_1 live live-host"))
+	})
+}
+
+func TestTheKeyFileIsAnOptIn(t *testing.T) {
+	servertest.Each(t, func(t *testing.T, r *rig) {
+		owner := r.Enrol("")
+		unseal := sealCanary(t, r)
+		if _, err := os.Stat(r.Options.KeyFile); err == nil {
+			t.Fatal("there is a key file that nobody asked for")
+		}
+		for _, c := range []struct {
+			on   bool
+			want ops.Code
+		}{{true, ""}, {false, ops.Locked}, {true, ""}} {
+			servertest.Call(t, owner.Person(), api.UseKeyFile, api.Switch{On: c.on})
+			r.Restart()
+			servertest.WantCode(t, c.want, unseal(binding))
+		}
+		testenv.Must(t, os.Remove(r.Options.KeyFile))
+		servertest.WantCode(t, ops.Locked, unseal(binding))
+	})
+}
+
+func TestAPasswordChangeKeepsSecretsAndAResetDestroysThem(t *testing.T) {
+	servertest.Each(t, func(t *testing.T, r *rig) {
+		owner := r.Enrol("")
+		unseal := sealCanary(t, r)
+		servertest.Call(t, owner.Person(), api.ChangePassword, api.NewPassword{Password: "a brand new password"})
+		owner.Password = "a brand new password"
+		r.Restart()
+		grant := owner.Grant()
+		testenv.Must(t, unseal(binding))
+		account := works(t, grant.Client()).Account
+		servertest.Call(t, owner.Person(), api.UseKeyFile, api.Switch{On: true})
+
+		servertest.WantCode(t, ops.Forbidden, r.Port.Post(t.Context(), "/local/enrolments", api.EnrolmentRequest{Reset: true}, &none))
+		session := r.EnrolWith(api.EnrolmentRequest{Reset: true}).Session()
+		servertest.WantCode(t, ops.NotFound, unseal(binding))
+		fails(t, ops.ReauthorizationRequired, grant.Client())
+		servertest.WantCode(t, ops.InvalidCredentials, signIn(t, owner.Person()))
+		if lines := record(t, session); works(t, session).Account != account || lines[0] != "enrol_owner ok" || !slices.Contains(lines, "reset_owner ok") {
+			t.Errorf("the records after a reset: %q", lines)
+		}
+	})
+}
+
+func TestNoSecretReachesAFileALogOrAnAnswer(t *testing.T) {
+	var seen bytes.Buffer
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&seen, &slog.HandlerOptions{Level: slog.LevelDebug})))
+	r := servertest.Start(t)
+	owner := r.Enrol("")
+	sealCanary(t, r)
+	servertest.Call(t, owner.Person(), api.UseKeyFile, api.Switch{On: true})
+	ask := r.Ask(nil)
+	_, answer := ask.Answer(owner.Form())
+	grant, session := owner.Grant(), servertest.Call(t, owner.Person(), api.CreateSession, terminal)
+	var device grants.Device
+	r.PostForm("/oauth/device", url.Values{}, &device)
+	seed, _ := url.Parse(owner.OTPAuthURL.Reveal())
+	secrets := append(owner.RecoveryCodes, canary, owner.Password, owner.Secret, ops.Secret(seed.Query().Get("secret")), ops.Secret(answer.Get("code")),
+		device.DeviceCode, session.Token, grant.AccessToken, grant.RefreshToken)
+	rotate(t, grant, "")
+	secrets = append(secrets, grant.AccessToken, grant.RefreshToken)
+	for _, op := range api.Operations {
+		if op.Spec().Effect == ops.Read {
+			result, err := r.With(session.Token).Invoke(t.Context(), op.Spec().Name, nil)
+			seen.Write(result)
+			testenv.Must(t, json.NewEncoder(&seen).Encode(err))
+		}
+	}
+	keyFile, err := os.ReadFile(r.Options.KeyFile)
+	testenv.Must(t, err)
+	secrets = append(secrets, ops.Secret(bytes.TrimSpace(keyFile)))
+
+	testenv.Must(t, filepath.Walk(string(r.Options.Home), func(path string, info fs.FileInfo, err error) error {
+		if err == nil && info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s has the mode %v", path, info.Mode())
+		}
+		// Closing the shared-memory file here would drop the service's own locks on it.
+		if err == nil && info.Mode().IsRegular() && path != r.Options.KeyFile && !strings.HasSuffix(path, "-shm") {
+			content, _ := os.ReadFile(path)
+			seen.Write(content)
+		}
+		return err
+	}))
+	if !bytes.Contains(seen.Bytes(), []byte(grant.RefreshToken.Digest())) {
+		t.Fatal("the search missed the database")
+	}
+	for i, secret := range secrets {
+		if bytes.Contains(seen.Bytes(), []byte(secret)) {
+			t.Errorf("secret %d got out", i)
+		}
+	}
+}
