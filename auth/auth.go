@@ -78,14 +78,6 @@ func (s *Service) Bind(gate *ops.Gate[*store.Tx]) {
 // Installation returns the id of this database.
 func (s *Service) Installation() string { return s.installation }
 
-// Authenticate checks a session's token, or a password and code.
-func (s *Service) Authenticate(ctx context.Context, credential ops.Credential) (Identity, error) {
-	if credential.Password != "" {
-		return s.checkPassword(ctx, credential)
-	}
-	return s.checkSession(ctx, credential.Token)
-}
-
 type owner struct {
 	id, name   string
 	wrapped    wrappedKey

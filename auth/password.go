@@ -14,7 +14,8 @@ import (
 var errWrong = ops.Errorf(ops.InvalidCredentials, "the password or the code is wrong, or the code was already used").
 	WithHint("Check the password, and wait for the next code")
 
-func (s *Service) checkPassword(ctx context.Context, credential ops.Credential) (Identity, error) {
+// CheckPassword checks an owner's password, and the code if there is one.
+func (s *Service) CheckPassword(ctx context.Context, credential ops.Credential) (Identity, error) {
 	done, err := s.takeTurn(ctx)
 	if err != nil {
 		return Identity{}, err

@@ -73,7 +73,8 @@ func (s *Service) issueToken(tx *store.Tx, sessionID string, expiresAt time.Time
 	return api.SignedIn{ID: sessionID, Token: ops.Secret(token), ExpiresAt: expiresAt}, err
 }
 
-func (s *Service) checkSession(ctx context.Context, token ops.Secret) (Identity, error) {
+// CheckSession checks the token of an owner's session.
+func (s *Service) CheckSession(tx *store.Tx, token ops.Secret) (Identity, error) {
 	var claims jwt.RegisteredClaims
 	_, err := jwt.ParseWithClaims(token.Reveal(), &claims, func(*jwt.Token) (any, error) { return s.sessionKey, nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}), jwt.WithIssuer(s.installation),
@@ -82,7 +83,7 @@ func (s *Service) checkSession(ctx context.Context, token ops.Secret) (Identity,
 		return Identity{}, errNoSession
 	}
 	digest := ops.Secret(claims.ID).Digest()
-	identity, err := store.Get(ctx, s.db, func(tx *store.Tx) (Identity, error) { return findSession(tx, digest) })
+	identity, err := findSession(tx, digest)
 	identity.Confirm = func(tx *store.Tx) error {
 		if _, err := findSession(tx, digest); err != nil {
 			return err

@@ -43,7 +43,9 @@ const (
 // private folder, so a program that squats on a port gets no token.
 func Local(home config.Home, start Start) *Service {
 	local := &localService{home: home, start: start, socket: sync.OnceValues(home.Socket)}
-	return newService("", func(ctx context.Context, _, _ string) (net.Conn, error) { return local.connect(ctx) })
+	service := newService("", func(ctx context.Context, _, _ string) (net.Conn, error) { return local.connect(ctx) })
+	service.socket = &socketPool{dial: local.connect, idle: make(chan *socketConn, maxIdle)}
+	return service
 }
 
 type localService struct {

@@ -17,7 +17,13 @@ import (
 	"github.com/pfin/pfin/ops/schema"
 )
 
-const maxReplyBytes = 64 << 20
+const (
+	maxReplyBytes = 64 << 20
+	replyPatience = 2 * time.Minute
+	// idleLife is less than the service's, so that it never closes a connection in use.
+	idleLife = time.Minute
+	maxIdle  = 64
+)
 
 // Service is the way to one pfin service. It follows no redirect, so a token
 // goes to this service and nowhere else.
@@ -25,15 +31,17 @@ type Service struct {
 	// URL is empty for the local service.
 	URL       string
 	transport *http.Transport
+	// socket is nil for a remote service.
+	socket *socketPool
 }
 
 func newService(serverURL string, dial func(ctx context.Context, network, address string) (net.Conn, error)) *Service {
 	return &Service{URL: serverURL, transport: &http.Transport{
 		DialContext:           dial,
 		TLSHandshakeTimeout:   10 * time.Second,
-		ResponseHeaderTimeout: 2 * time.Minute,
-		IdleConnTimeout:       time.Minute, // less than the service's, so it never closes one in use
-		MaxIdleConnsPerHost:   64,
+		ResponseHeaderTimeout: replyPatience,
+		IdleConnTimeout:       idleLife,
+		MaxIdleConnsPerHost:   maxIdle,
 		DisableCompression:    true,
 	}}
 }
@@ -74,7 +82,12 @@ func (s *Service) OneShot() *http.Client {
 }
 
 // Close drops the connections that are kept for reuse.
-func (s *Service) Close() { s.transport.CloseIdleConnections() }
+func (s *Service) Close() {
+	s.transport.CloseIdleConnections()
+	if s.socket != nil {
+		s.socket.close()
+	}
+}
 
 // Info asks the service about itself.
 func (s *Service) Info(ctx context.Context) (info api.ServiceInfo, err error) {
@@ -116,22 +129,30 @@ func (s *Service) newRequest(ctx context.Context, method, path string, body []by
 	return http.NewRequestWithContext(ctx, method, s.Endpoint(path), bytes.NewReader(body))
 }
 
-func (s *Service) do(request *http.Request) (json.RawMessage, error) {
+func (s *Service) roundTrip(request *http.Request) (status int, reply []byte, err error) {
+	if s.socket != nil {
+		return s.socket.exchange(request)
+	}
 	response, err := s.transport.RoundTrip(request)
 	if err != nil {
-		return nil, s.Unreachable(err)
+		return 0, nil, err
 	}
 	defer response.Body.Close()
-	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+	reply, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+	return response.StatusCode, reply, err
+}
+
+func (s *Service) do(request *http.Request) (json.RawMessage, error) {
+	status, reply, err := s.roundTrip(request)
 	if err != nil {
 		return nil, s.Unreachable(err)
 	}
-	if response.StatusCode == http.StatusOK && json.Valid(reply) {
+	if status == http.StatusOK && json.Valid(reply) {
 		return bytes.TrimSpace(reply), nil
 	}
 	var failure ops.Error
 	if json.Unmarshal(reply, &failure) != nil || failure.Code == "" {
-		return nil, ops.Errorf(ops.Unavailable, "%s answered with status %d, and not as pfin does", s, response.StatusCode).
+		return nil, ops.Errorf(ops.Unavailable, "%s answered with status %d, and not as pfin does", s, status).
 			WithHint("Check the profile's server, and that both run the same version")
 	}
 	return nil, &failure

@@ -1,7 +1,6 @@
 package grants
 
 import (
-	"context"
 	"errors"
 	"time"
 
@@ -11,10 +10,10 @@ import (
 
 var errStaleToken = ops.Errorf(ops.Unauthenticated, "the access token is unknown or has expired").WithHint("Refresh it, and call again")
 
-// Authenticate checks an access token against the database, on every call.
-func (s *Service) Authenticate(ctx context.Context, credential ops.Credential) (ops.Identity[*store.Tx], error) {
-	digest := credential.Token.Digest()
-	identity, err := store.Get(ctx, s.DB, func(tx *store.Tx) (ops.Identity[*store.Tx], error) { return findToken(tx, digest) })
+// CheckToken checks an access token against the database, on every call.
+func CheckToken(tx *store.Tx, token ops.Secret) (ops.Identity[*store.Tx], error) {
+	digest := token.Digest()
+	identity, err := findToken(tx, digest)
 	identity.Confirm = func(tx *store.Tx) error {
 		// A token that expired since the check above was still presented in time.
 		if _, err := findToken(tx, digest); err != nil && !errors.Is(err, errStaleToken) {

@@ -17,6 +17,8 @@ type ProfileAccess struct {
 	// Name may be empty, for the only agent profile.
 	Name       string
 	AllowOwner bool
+	// Local runs pure calculations.
+	Local Invoker
 
 	session *profiles.Session
 }
@@ -25,17 +27,17 @@ type ProfileAccess struct {
 func (a *ProfileAccess) Access() Access {
 	p, err := a.usableProfile()
 	if err != nil {
-		return Access{Problem: err}
+		return Access{Problem: err, Local: a.Local}
 	}
 	// One session for each sign-in, so that its token stays in memory.
 	if a.session == nil || a.session.Profile.SignIn.ID != p.SignIn.ID || a.session.Profile.Name != p.Name {
 		if a.session, err = a.Folder.Open(p); err != nil {
-			return Access{Problem: err}
+			return Access{Problem: err, Local: a.Local}
 		}
 		a.session.Client.OverMCP = true
 	}
 	return Access{
-		Viewer: ops.Viewer{Kind: p.Kind, Scopes: p.SignIn.Scopes}, Invoker: a.session.Client, Account: p.AccountLabel(), Store: p.CredentialStore,
+		Viewer: ops.Viewer{Kind: p.Kind, Scopes: p.SignIn.Scopes}, Invoker: a.session.Client, Local: a.Local, Account: p.AccountLabel(), Store: p.CredentialStore,
 	}
 }
 

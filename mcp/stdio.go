@@ -1,75 +1,121 @@
 package mcp
 
 import (
+	"bufio"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/mark3labs/mcp-go/server"
-
-	"github.com/pfin/pfin/ops"
+	mcpgo "github.com/mark3labs/mcp-go/mcp"
 )
 
 const (
 	// watchInterval is how soon a client hears of a sign-in or an expiry.
 	watchInterval = 500 * time.Millisecond
 	// exitGrace is how long calls in flight may go on after the client has left.
-	exitGrace = 8 * time.Second
+	exitGrace   = 8 * time.Second
+	maxInFlight = 64
+	slowCall    = 2 * time.Millisecond
 )
 
+// stdio is the session of the one client. mcp-go has a stdio transport of its
+// own, but it buffers a line of any length, parses each six times, and at the
+// end of input cancels the calls whose answers a piping script is waiting for.
+type stdio struct {
+	surface *Surface
+	in      *bufio.Reader
+	// inFlight holds a token for each message being handled.
+	inFlight chan struct{}
+	ended    chan error
+
+	outMu         sync.Mutex
+	out           *json.Encoder
+	notifications chan mcpgo.JSONRPCNotification
+	initialized   atomic.Bool
+}
+
+func (*stdio) SessionID() string                                       { return "stdio" }
+func (s *stdio) NotificationChannel() chan<- mcpgo.JSONRPCNotification { return s.notifications }
+func (s *stdio) Initialize()                                           { s.initialized.Store(true) }
+func (s *stdio) Initialized() bool                                     { return s.initialized.Load() }
+
 // ServeStdio serves one client until its input or ctx ends.
-func ServeStdio(ctx context.Context, packs []*ops.Pack, access func() Access, local Invoker, in io.Reader, out io.Writer) error {
-	// mcp-go cancels calls at the end of input, which would lose the answers
-	// to a script that pipes its requests in.
-	calls, cancelCalls := context.WithCancel(context.Background())
+func ServeStdio(ctx context.Context, surface *Surface, in io.Reader, out io.Writer) (err error) {
+	s := &stdio{
+		surface: surface, in: bufio.NewReader(in), out: json.NewEncoder(out),
+		inFlight: make(chan struct{}, maxInFlight), ended: make(chan error, 1), notifications: make(chan mcpgo.JSONRPCNotification, 16),
+	}
+	calls, cancelCalls := context.WithCancel(surface.Server.WithContext(context.Background(), s))
 	defer cancelCalls()
-	leave := sync.OnceFunc(func() { time.AfterFunc(exitGrace, cancelCalls) })
-	context.AfterFunc(ctx, leave)
+	streams, endStreams := context.WithCancel(calls)
+	if err := surface.Server.RegisterSession(calls, s); err != nil {
+		endStreams()
+		return err
+	}
+	go s.serve(calls, streams)
 
-	surface := New(packs, func() Access {
-		current := access()
-		current.Invoker, current.Local = outliving{calls, current.Invoker}, outliving{calls, local}
-		return current
-	})
-	go func() {
-		for range time.Tick(watchInterval) {
-			if calls.Err() != nil {
-				return
-			}
+	watch := time.NewTicker(watchInterval)
+	defer watch.Stop()
+	for err == nil {
+		select {
+		case notification := <-s.notifications:
+			s.send(notification)
+		case <-watch.C:
 			surface.Refresh()
+		case err = <-s.ended:
+		case <-ctx.Done():
+			err = io.EOF
 		}
-	}()
-
-	replies := &lockedWriter{out: out}
-	stdio := server.NewStdioServer(surface.Server)
-	server.WithWorkerPoolSize(8)(stdio)
-	err := stdio.Listen(ctx, newLineReader(in, replies, leave), replies)
-	if errors.Is(err, context.Canceled) {
+	}
+	endStreams()
+	defer time.AfterFunc(exitGrace, cancelCalls).Stop()
+	for range maxInFlight { // a rotation ignores the cancellation, and is waited for
+		s.inFlight <- struct{}{}
+	}
+	if errors.Is(err, io.EOF) {
 		return nil
 	}
 	return err
 }
 
-// outliving runs calls under its own context.
-type outliving struct {
-	ctx  context.Context
-	next Invoker
+// serve reads messages and handles them itself, so that a quick call never
+// waits for another thread to wake. A slow one passes the input on.
+func (s *stdio) serve(calls, streams context.Context) {
+	for reading := true; reading; {
+		line, refusal, err := readLine(s.in)
+		s.inFlight <- struct{}{}
+		if err != nil {
+			s.ended <- err
+			s.handle(calls, streams, line, refusal)
+			return
+		}
+		passOn := time.AfterFunc(slowCall, func() { s.serve(calls, streams) })
+		s.handle(calls, streams, line, refusal)
+		reading = passOn.Stop()
+	}
 }
 
-func (o outliving) Invoke(_ context.Context, name string, input json.RawMessage) (json.RawMessage, error) {
-	return o.next.Invoke(o.ctx, name, input)
+func (s *stdio) handle(calls, streams context.Context, line []byte, refusal any) {
+	defer func() { <-s.inFlight }()
+	switch {
+	case refusal != nil:
+		s.send(refusal)
+	case opensStream(line):
+		s.send(s.surface.Server.HandleMessage(streams, line))
+	case len(line) > 0:
+		s.send(s.surface.Server.HandleMessage(calls, line))
+	}
 }
 
-type lockedWriter struct {
-	mu  sync.Mutex
-	out io.Writer
-}
-
-func (w *lockedWriter) Write(message []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.out.Write(message)
+// send ignores errors: a client that has stopped reading soon ends the input too.
+func (s *stdio) send(message any) {
+	if message != nil {
+		s.outMu.Lock()
+		defer s.outMu.Unlock()
+		_ = s.out.Encode(message)
+	}
 }

@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"context"
 	"time"
 )
 
@@ -38,10 +37,6 @@ type Identity[T any] struct {
 	// ConfirmReads asks for Confirm even when the call changes nothing.
 	ConfirmReads bool
 }
-
-// Authenticator checks a credential. When it knows whose credential it is
-// refusing, it returns the identity beside the error, and the gate records that.
-type Authenticator[T any] func(context.Context, Credential) (Identity[T], error)
 
 // Caller is a principal that has passed the gate for one call.
 // The zero Caller owns nothing.

@@ -20,13 +20,27 @@ type Store[T any] interface {
 	Write(ctx context.Context, fn func(T) error) error
 	// Savepoint undoes what fn did if it fails, and keeps the transaction.
 	Savepoint(tx T, fn func() error) error
+	// Embedded reports whether a query is a call within this process.
+	Embedded() bool
 }
+
+// joined is a store whose every step is part of one open write.
+type joined[T any] struct {
+	Store[T]
+	tx T
+}
+
+func (j joined[T]) Read(_ context.Context, fn func(T) error) error  { return fn(j.tx) }
+func (j joined[T]) Write(_ context.Context, fn func(T) error) error { return fn(j.tx) }
 
 // Gate admits calls to the operations bound to it. T is the transaction type.
 // Set its fields and bind every operation before the first call.
 type Gate[T any] struct {
-	Store        Store[T]
-	Authenticate Authenticator[T]
+	Store Store[T]
+	// CheckToken and CheckPassword authenticate. One that knows whose credential
+	// it is refusing returns the identity beside the error, and that is recorded.
+	CheckToken    func(T, Secret) (Identity[T], error)
+	CheckPassword func(context.Context, Credential) (Identity[T], error)
 	// FindAccount returns the id of an owner's account, given its name or id.
 	// With neither, it may pick a default unless the call is a change.
 	FindAccount func(tx T, ownerID, account string, change bool) (string, error)
@@ -59,19 +73,45 @@ const refusalsPerMinute = 600
 
 // Call runs one operation and returns its result as JSON.
 // Every error is an [*Error].
-func (g *Gate[T]) Call(ctx context.Context, req Request) (json.RawMessage, error) {
-	// Refused unseen, so that the answer does not tell whether the password was right.
-	if op := g.bindings[req.Op].op; req.Credential.Password != "" && req.Credential.Code == "" && op.Name != "" && !op.Narrows {
-		return nil, needsPerson(op)
+func (g *Gate[T]) Call(ctx context.Context, req Request) (result json.RawMessage, failure error) {
+	if !g.bindings[req.Op].op.Brief || req.Credential.Password != "" || !g.Store.Embedded() {
+		return g.call(ctx, g.Store, req)
 	}
-	identity, err := g.Authenticate(ctx, req.Credential)
+	// Its audit entry needs the writer anyway. Reading there too saves two
+	// transactions, each of which would start with a cold cache.
+	if err := g.Store.Write(context.WithoutCancel(ctx), func(tx T) error {
+		result, failure = g.call(ctx, joined[T]{g.Store, tx}, req)
+		return nil
+	}); err != nil {
+		return nil, g.unrecorded(err)
+	}
+	return result, failure
+}
+
+func (g *Gate[T]) authenticate(ctx context.Context, store Store[T], req Request) (identity Identity[T], err error) {
+	if req.Credential.Password == "" {
+		err = store.Read(ctx, func(tx T) (err error) {
+			identity, err = g.CheckToken(tx, req.Credential.Token)
+			return err
+		})
+		return identity, err
+	}
+	// Refused unseen, so that the answer does not tell whether the password was right.
+	if op := g.bindings[req.Op].op; req.Credential.Code == "" && op.Name != "" && !op.Narrows {
+		return identity, needsPerson(op)
+	}
+	return g.CheckPassword(ctx, req.Credential)
+}
+
+func (g *Gate[T]) call(ctx context.Context, store Store[T], req Request) (json.RawMessage, error) {
+	identity, err := g.authenticate(ctx, store, req)
 	if identity.OwnerID == "" {
 		if err == nil {
 			err = Errorf(Unauthenticated, "this call needs a sign-in")
 		}
 		return nil, g.public(req.Op, err)
 	}
-	stage := &Stage[T]{ctx: ctx, gate: g, identity: identity, op: Spec{Name: req.Op}, notes: map[string]string{}}
+	stage := &Stage[T]{ctx: ctx, gate: g, store: store, identity: identity, op: Spec{Name: req.Op}, notes: map[string]string{}}
 	if req.OverMCP {
 		stage.notes["via"] = "mcp"
 	}
@@ -143,6 +183,12 @@ func (g *Gate[T]) public(op string, err error) *Error {
 		g.Log.Error("call failed", "op", schema.Quote(Redact(op)), "error", err)
 	}
 	return public
+}
+
+func (g *Gate[T]) unrecorded(err error) *Error {
+	g.Log.Error("cannot write the audit log", "error", err)
+	return Errorf(Unavailable, "the audit log cannot be written, so the call was not carried out").
+		WithHint("Check the service's disk and database; its log has the details")
 }
 
 func recoverInto(err *error) {

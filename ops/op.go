@@ -49,6 +49,8 @@ type Spec struct {
 	Effect      Effect
 	// PerAccount operations act on one account, which the gate resolves.
 	PerAccount bool
+	// Brief marks a read of a row or two, however much is stored.
+	Brief bool
 	// Narrows marks a change that only takes authority away, so that the
 	// password alone is enough for it.
 	Narrows bool

@@ -72,6 +72,7 @@ type ledger struct {
 	events []string
 }
 
+func (*ledger) Embedded() bool                                          { return false }
 func (*ledger) Now() time.Time                                          { return time.Now() }
 func (l *ledger) Read(_ context.Context, fn func(*ledger) error) error  { return fn(l) }
 func (l *ledger) Write(_ context.Context, fn func(*ledger) error) error { return fn(l) }
@@ -98,7 +99,7 @@ func TestTheGateOwnsTheTransaction(t *testing.T) {
 	gate := &ops.Gate[*ledger]{
 		Store: l, Log: slog.New(slog.DiscardHandler),
 		Record: func(l *ledger, e ops.Event) { l.events = append(l.events, e.Outcome) },
-		Authenticate: func(context.Context, ops.Credential) (ops.Identity[*ledger], error) {
+		CheckToken: func(*ledger, ops.Secret) (ops.Identity[*ledger], error) {
 			return ops.Identity[*ledger]{Principal: ops.Principal{Kind: ops.Owner, OwnerID: "o"}, Confirm: func(*ledger) error { return ended }}, nil
 		},
 	}

@@ -12,6 +12,7 @@ import (
 type Stage[T any] struct {
 	ctx      context.Context
 	gate     *Gate[T]
+	store    Store[T]
 	identity Identity[T]
 	op       Spec
 	notes    map[string]string
@@ -28,7 +29,7 @@ var errDryRun = errors.New("dry run")
 func (s *Stage[T]) Context() context.Context { return s.ctx }
 
 // Read runs fn on one consistent snapshot.
-func (s *Stage[T]) Read(fn func(T) error) error { return s.gate.Store.Read(s.ctx, fn) }
+func (s *Stage[T]) Read(fn func(T) error) error { return s.store.Read(s.ctx, fn) }
 
 // Write runs fn in a savepoint, which is rolled back for an error or a dry
 // run. An audit entry commits with it either way.
@@ -53,8 +54,8 @@ func (s *Stage[T]) commit(confirm bool, fn func(T) error) error {
 	confirm = confirm && s.identity.Confirm != nil && !s.confirmed
 	var failure error
 	// A caller that hangs up must not take the record with it.
-	err := s.gate.Store.Write(context.WithoutCancel(s.ctx), func(tx T) error {
-		failure = s.gate.Store.Savepoint(tx, func() (err error) {
+	err := s.store.Write(context.WithoutCancel(s.ctx), func(tx T) error {
+		failure = s.store.Savepoint(tx, func() (err error) {
 			defer recoverInto(&err)
 			if confirm {
 				if err := s.identity.Confirm(tx); err != nil {
@@ -73,10 +74,8 @@ func (s *Stage[T]) commit(confirm bool, fn func(T) error) error {
 		return nil
 	})
 	if err != nil {
-		s.gate.Log.Error("cannot write the audit log", "error", err)
 		s.unrecorded = true
-		return Errorf(Unavailable, "the audit log cannot be written, so the call was not carried out").
-			WithHint("Check the service's disk and database; its log has the details")
+		return s.gate.unrecorded(err)
 	}
 	s.recorded = s.outcome(failure)
 	s.confirmed = s.confirmed || (confirm && failure == nil && !s.dryRun)

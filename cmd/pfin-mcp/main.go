@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -52,7 +51,7 @@ func main() {
 		log.Printf("unknown argument %q: see pfin-mcp --help", flag.Arg(0))
 		os.Exit(2)
 	default:
-		if err := serve(packs, accessOf(*profile)); err != nil && !errors.Is(err, syscall.EPIPE) {
+		if err := serve(packs, accessOf(*profile)); err != nil {
 			log.Fatal(err)
 		}
 	}
@@ -63,10 +62,13 @@ func main() {
 func accessOf(profile string) func() mcp.Access {
 	home, err := config.FindHome()
 	if err != nil {
-		return func() mcp.Access { return mcp.Access{Problem: ops.Errorf(ops.Misconfigured, "%v", err)} }
+		return func() mcp.Access {
+			return mcp.Access{Problem: ops.Errorf(ops.Misconfigured, "%v", err), Local: calc.Local{}}
+		}
 	}
 	return (&mcp.ProfileAccess{
 		Folder: profiles.Folder{Home: home, Start: client.StartExisting}, Name: profile, AllowOwner: os.Getenv(mcp.AllowOwnerVariable) == "1",
+		Local: calc.Local{},
 	}).Access
 }
 
@@ -75,5 +77,5 @@ func serve(packs []*ops.Pack, access func() mcp.Access) error {
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	return mcp.ServeStdio(ctx, packs, access, calc.Local{}, os.Stdin, os.Stdout)
+	return mcp.ServeStdio(ctx, mcp.New(packs, access), os.Stdin, os.Stdout)
 }

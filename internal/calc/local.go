@@ -22,7 +22,7 @@ func (Local) Invoke(ctx context.Context, name string, input json.RawMessage) (js
 var localGate = sync.OnceValue(func() *ops.Gate[nothing] {
 	gate := &ops.Gate[nothing]{
 		Store: nothing{}, Record: func(nothing, ops.Event) {}, Log: slog.Default(),
-		Authenticate: func(context.Context, ops.Credential) (ops.Identity[nothing], error) {
+		CheckToken: func(nothing, ops.Secret) (ops.Identity[nothing], error) {
 			return ops.Identity[nothing]{Principal: ops.Principal{Kind: ops.Standalone, OwnerID: "nobody"}}, nil
 		},
 	}
@@ -33,6 +33,7 @@ var localGate = sync.OnceValue(func() *ops.Gate[nothing] {
 // nothing is a store that holds nothing, and its transaction.
 type nothing struct{}
 
+func (nothing) Embedded() bool                                          { return false }
 func (nothing) Now() time.Time                                          { return time.Now() }
 func (n nothing) Read(_ context.Context, fn func(nothing) error) error  { return fn(n) }
 func (n nothing) Write(_ context.Context, fn func(nothing) error) error { return fn(n) }

@@ -64,7 +64,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 		return err
 	}
 	s.grants = &grants.Service{DB: s.DB, AccessTTL: s.options.AccessTTL, FindAccount: owner.FindAccount, Exposed: s.Site.Exposed()}
-	s.Gate = &ops.Gate[*store.Tx]{Store: s.DB, Authenticate: s.authenticate, QuotaPerMinute: s.options.QuotaPerMinute, Log: slog.Default()}
+	s.Gate = &ops.Gate[*store.Tx]{Store: s.DB, CheckToken: s.checkToken, CheckPassword: s.Auth.CheckPassword, QuotaPerMinute: s.options.QuotaPerMinute, Log: slog.Default()}
 	audit.Bind(s.Gate)
 	s.Auth.Bind(s.Gate)
 	s.grants.Bind(s.Gate)
@@ -79,9 +79,9 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	return nil
 }
 
-func (s *Server) authenticate(ctx context.Context, credential ops.Credential) (auth.Identity, error) {
-	if strings.HasPrefix(credential.Token.Reveal(), api.AccessTokenPrefix) {
-		return s.grants.Authenticate(ctx, credential)
+func (s *Server) checkToken(tx *store.Tx, token ops.Secret) (auth.Identity, error) {
+	if strings.HasPrefix(token.Reveal(), api.AccessTokenPrefix) {
+		return grants.CheckToken(tx, token)
 	}
-	return s.Auth.Authenticate(ctx, credential)
+	return s.Auth.CheckSession(tx, token)
 }

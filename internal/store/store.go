@@ -30,22 +30,24 @@ type DB struct {
 	dialect dialect
 	now     func() time.Time
 	readers chan *conn
-	writes  chan *write
-	closing chan struct{}
-	writer  sync.WaitGroup
+	writer  chan *conn
+
+	mu    sync.Mutex
+	queue []*write
 }
 
 // dialect is all that differs between the two databases.
 type dialect struct {
 	driver     string
+	embedded   bool
 	goose      goose.Dialect
 	beginRead  string
 	beginWrite []string
 }
 
 var (
-	sqlite   = dialect{"sqlite", goose.DialectSQLite3, "BEGIN", []string{"BEGIN IMMEDIATE"}}
-	postgres = dialect{"pgx", goose.DialectPostgres, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+	sqlite   = dialect{"sqlite", true, goose.DialectSQLite3, "BEGIN", []string{"BEGIN IMMEDIATE"}}
+	postgres = dialect{"pgx", false, goose.DialectPostgres, "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
 		// The lock gives PostgreSQL one writer at a time, as SQLite has. Its key is "pfin" in ASCII.
 		[]string{"BEGIN ISOLATION LEVEL READ COMMITTED", "SELECT pg_advisory_xact_lock(1885759854)"}}
 )
@@ -62,8 +64,7 @@ func Open(ctx context.Context, location string, now func() time.Time) (*DB, erro
 		dialect: postgres,
 		now:     now,
 		readers: make(chan *conn, min(max(8, runtime.NumCPU()), 16)),
-		writes:  make(chan *write),
-		closing: make(chan struct{}),
+		writer:  make(chan *conn, 1),
 	}
 	var err error
 	if !IsPostgres(location) {
@@ -81,7 +82,7 @@ func Open(ctx context.Context, location string, now func() time.Time) (*DB, erro
 	for range cap(db.readers) {
 		db.readers <- &conn{pool: db.pool}
 	}
-	db.writer.Go(db.commitGroups)
+	db.writer <- &conn{pool: db.pool}
 	return db, nil
 }
 
@@ -113,8 +114,9 @@ func (db *DB) Read(ctx context.Context, fn func(*Tx) error) error {
 	var reader *conn
 	select {
 	case reader = <-db.readers:
-	case <-db.closing:
-		return errClosed
+		if reader == nil {
+			return errClosed
+		}
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -139,10 +141,11 @@ var errClosed = errors.New("the database is closed")
 
 // Close waits for the transactions under way, and disconnects.
 func (db *DB) Close() error {
-	close(db.closing)
-	db.writer.Wait()
-	for range cap(db.readers) {
-		(<-db.readers).close()
+	for _, conns := range []chan *conn{db.writer, db.readers} {
+		for range cap(conns) {
+			(<-conns).close()
+		}
+		close(conns)
 	}
 	return db.pool.Close()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strings"
 	"time"
 )
 
@@ -22,6 +23,7 @@ type Tx struct {
 	ctx      context.Context
 	conn     *conn
 	writable bool
+	embedded bool
 	broken   error
 	batched  []batchedValue
 	// A savepoint is opened only when a statement needs it.
@@ -29,7 +31,8 @@ type Tx struct {
 }
 
 func (tx *Tx) prepare(query string, args []any) (*sql.Stmt, error) {
-	for ; tx.opened < tx.savepoints; tx.opened++ {
+	// A failed SELECT spoils a PostgreSQL transaction, and not a SQLite one.
+	for ; tx.opened < tx.savepoints && (!tx.embedded || !strings.HasPrefix(query, "SELECT")); tx.opened++ {
 		tx.control("SAVEPOINT step")
 	}
 	if tx.broken != nil {

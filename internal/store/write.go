@@ -10,63 +10,62 @@ import (
 const maxGroup = 256
 
 type write struct {
-	fn   func(*Tx) error
-	err  error
-	done chan struct{}
+	fn  func(*Tx) error
+	err error
+	// turn gets true when this write is to lead a group, and false when another has committed it.
+	turn chan bool
 }
 
 // Write runs fn and returns once its changes are durable. If fn fails, its
 // changes are undone. fn holds the only writer, so it must be quick, and must
-// not call Write. Once fn has started, ctx no longer cancels it.
+// not call Write. Once queued, it is no longer cancelled by ctx.
+//
+// The first in the queue commits for all that queued up behind the last commit.
+// A lone write therefore waits for nobody.
 func (db *DB) Write(ctx context.Context, fn func(*Tx) error) error {
-	w := &write{fn: fn, done: make(chan struct{})}
-	select {
-	case db.writes <- w:
-	case <-db.closing:
-		return errClosed
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := ctx.Err(); err != nil {
+		return err
 	}
-	<-w.done
+	w := &write{fn: fn, turn: make(chan bool, 1)}
+	db.mu.Lock()
+	db.queue = append(db.queue, w)
+	first := len(db.queue) == 1
+	db.mu.Unlock()
+	if first || <-w.turn {
+		db.lead()
+	}
 	return w.err
+}
+
+func (db *DB) lead() {
+	db.mu.Lock()
+	group := db.queue[:min(len(db.queue), maxGroup)]
+	db.mu.Unlock()
+
+	err := errClosed
+	if writer, open := <-db.writer; open {
+		err = db.commit(writer, group)
+		db.writer <- writer
+	}
+	for _, w := range group {
+		if err != nil {
+			w.err = err
+		}
+		w.turn <- false
+	}
+
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.queue = db.queue[len(group):]; len(db.queue) > 0 {
+		db.queue[0].turn <- true
+	}
 }
 
 // Savepoint is [Tx.Savepoint], in the form that the gate takes.
 func (*DB) Savepoint(tx *Tx, fn func() error) error { return tx.Savepoint(fn) }
 
-func (db *DB) commitGroups() {
-	writer := &conn{pool: db.pool}
-	defer writer.close()
-	for {
-		select {
-		case <-db.closing:
-			return
-		case first := <-db.writes:
-			group := db.gather(first)
-			err := db.commit(writer, group)
-			for _, w := range group {
-				if err != nil {
-					w.err = err
-				}
-				close(w.done)
-			}
-		}
-	}
-}
-
-// gather takes the writes that queued up during the last commit.
-func (db *DB) gather(first *write) []*write {
-	group := []*write{first}
-	for len(group) < maxGroup {
-		select {
-		case w := <-db.writes:
-			group = append(group, w)
-		default:
-			return group
-		}
-	}
-	return group
-}
+// Embedded reports whether a query is a call within this process.
+func (db *DB) Embedded() bool { return db.dialect.embedded }
 
 func (db *DB) commit(writer *conn, group []*write) (err error) {
 	if err := writer.begin(db.dialect.beginWrite...); err != nil {
@@ -80,7 +79,7 @@ func (db *DB) commit(writer *conn, group []*write) (err error) {
 			writer.rollback()
 		}
 	}()
-	tx := &Tx{Now: db.Now(), ctx: context.Background(), conn: writer, writable: true}
+	tx := &Tx{Now: db.Now(), ctx: context.Background(), conn: writer, writable: true, embedded: db.dialect.embedded}
 	for _, w := range group {
 		w.err = tx.Savepoint(func() error { return w.fn(tx) })
 	}

@@ -1,0 +1,94 @@
+package client
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"time"
+)
+
+// socketPool makes calls over the Unix socket on the caller's own goroutine.
+// http.Transport hands each one between three, which costs more than the
+// service takes to answer.
+type socketPool struct {
+	dial func(context.Context) (net.Conn, error)
+	idle chan *socketConn
+}
+
+type socketConn struct {
+	net.Conn
+	*bufio.ReadWriter
+	usedAt time.Time
+}
+
+func (p *socketPool) exchange(request *http.Request) (status int, reply []byte, err error) {
+	conn, err := p.send(request)
+	if err != nil {
+		return 0, nil, err
+	}
+	stopWatching := context.AfterFunc(request.Context(), func() { _ = conn.Close() })
+	response, err := http.ReadResponse(conn.Reader, request)
+	if err == nil {
+		defer response.Body.Close()
+		status = response.StatusCode
+		reply, err = io.ReadAll(response.Body)
+	}
+	if conn.usedAt = time.Now(); stopWatching() && err == nil && !response.Close {
+		select {
+		case p.idle <- conn:
+			return status, reply, nil
+		default:
+		}
+	}
+	_ = conn.Close()
+	return status, reply, err
+}
+
+// send tries the kept connections first. A write to a socket whose service has
+// stopped fails at once, so such a request was never received.
+func (p *socketPool) send(request *http.Request) (*socketConn, error) {
+	for {
+		select {
+		case conn := <-p.idle:
+			if time.Since(conn.usedAt) < idleLife && conn.write(request) == nil {
+				return conn, nil
+			}
+			_ = conn.Close()
+		default:
+			raw, err := p.dial(request.Context())
+			if err != nil {
+				return nil, err
+			}
+			conn := &socketConn{Conn: raw, ReadWriter: bufio.NewReadWriter(bufio.NewReader(raw), bufio.NewWriter(raw))}
+			if err := conn.write(request); err != nil {
+				_ = conn.Close()
+				return nil, err
+			}
+			return conn, nil
+		}
+	}
+}
+
+func (c *socketConn) write(request *http.Request) (err error) {
+	if request.Body, err = request.GetBody(); err != nil {
+		return err
+	}
+	_ = c.SetDeadline(time.Now().Add(replyPatience))
+	if err := request.Write(c.Writer); err != nil {
+		return err
+	}
+	return c.Flush()
+}
+
+func (p *socketPool) close() {
+	for {
+		select {
+		case conn := <-p.idle:
+			_ = conn.Close()
+		default:
+			return
+		}
+	}
+}
