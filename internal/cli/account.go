@@ -6,6 +6,8 @@ import (
 	"github.com/pfin/pfin/api"
 )
 
+func (a *app) accountCommands() []*cobra.Command { return []*cobra.Command{a.accountCommand()} }
+
 func (a *app) accountCommand() *cobra.Command {
 	var cash string
 	create := a.command("create NAME", "Create a paper account", cobra.ExactArgs(1), func(args []string) (err error) {

@@ -80,7 +80,8 @@ func (a *app) rootCommand() *cobra.Command {
 		}
 	}
 	section("Agents", a.demoCommand(), a.profileCommand(), a.agentCommand())
-	section("The owner", a.consoleCommand(), a.ownerCommand(), a.accountCommand(), a.grantsCommand(), a.auditCommand())
+	section("The owner", a.consoleCommand(), a.ownerCommand(), a.grantsCommand(), a.auditCommand())
+	section("Accounts", a.accountCommands()...)
 	section("Any operation", a.opsCommand(), a.callCommand())
 	section("The service", a.serveCommand(), a.serviceCommand())
 	return root

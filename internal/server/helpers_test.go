@@ -29,7 +29,7 @@ func works(t *testing.T, c *client.Client) api.Snapshot {
 	return servertest.Call(t, c, api.GetAgentAccountSnapshot, none)
 }
 
-func fails(t *testing.T, code ops.Code, c *client.Client) *ops.Error {
+func fails(t *testing.T, code ops.Code, c *client.Client) ops.Error {
 	t.Helper()
 	return servertest.Refused(t, code, c, api.GetAgentAccountSnapshot, none)
 }

@@ -77,7 +77,7 @@ func TestAllFailedGuessesLookAlike(t *testing.T) {
 	spent := owner.Code()
 	testenv.Must(t, signIn(t, owner.Presenting(owner.Password, spent)))
 	stranger := &client.Client{Service: r.Socket, Person: &client.Person{Owner: "nobody", Password: owner.Password, Code: spent}}
-	want := *servertest.WantCode(t, ops.InvalidCredentials, signIn(t, stranger))
+	want := servertest.WantCode(t, ops.InvalidCredentials, signIn(t, stranger))
 	for _, guess := range []*client.Client{
 		owner.Presenting(owner.Password, spent), owner.Presenting(owner.Password, "nonsense"), owner.Presenting("wrong password!", owner.Code()),
 	} {

@@ -129,17 +129,17 @@ func Call[In, Out any](t testing.TB, c *client.Client, op *ops.Op[In, Out], in I
 }
 
 // Refused runs an operation that must fail with a code.
-func Refused[In, Out any](t testing.TB, code ops.Code, c *client.Client, op *ops.Op[In, Out], in In) *ops.Error {
+func Refused[In, Out any](t testing.TB, code ops.Code, c *client.Client, op *ops.Op[In, Out], in In) ops.Error {
 	t.Helper()
 	_, err := client.Call(t.Context(), c, op, in)
 	return WantCode(t, code, err)
 }
 
 // WantCode stops the test unless err has the code.
-func WantCode(t testing.TB, code ops.Code, err error) *ops.Error {
+func WantCode(t testing.TB, code ops.Code, err error) ops.Error {
 	t.Helper()
 	if ops.CodeOf(err) != code {
 		t.Fatalf("got %q (%v), want %q", ops.CodeOf(err), err, code)
 	}
-	return ops.Public(err)
+	return *ops.Public(err)
 }
