@@ -9,8 +9,12 @@ import (
 // Mode says where an account's orders go.
 type Mode string
 
-// ModePaper trades in pfin's own simulator.
-const ModePaper Mode = "paper"
+// The modes. ModePaper is pfin's own simulator.
+const (
+	ModePaper       Mode = "paper"
+	ModePaperAlpaca Mode = "paper-alpaca"
+	ModeLive        Mode = "live-alpaca"
+)
 
 // DefaultAccount is the paper account that enrolment creates.
 const DefaultAccount = "default"
@@ -49,7 +53,7 @@ type PaperSummary struct {
 	Cash     Money     `json:"cash"`
 	Equity   Money     `json:"equity" doc:"Cash plus holdings."`
 	Currency string    `json:"currency"`
-	AsOf     time.Time `json:"as_of"`
+	AsOf     time.Time `json:"as_of" doc:"The time of the oldest price behind equity."`
 }
 
 // GetAgentAccountSnapshot is the one tool of a default grant.

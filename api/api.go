@@ -16,11 +16,13 @@ import (
 //go:generate go run ./gen
 
 // Operations lists every operation, in the order of the docs.
-var Operations = slices.Concat([]ops.Declaration{GetAgentAccountSnapshot}, pricingOperations, statisticsOperations, adminOperations)
+var Operations = slices.Concat([]ops.Declaration{GetAgentAccountSnapshot}, ownerOperations, proposalOperations, pricingOperations, statisticsOperations, adminOperations)
 
 var adminOperations = []ops.Declaration{
 	GetOwnGrant,
-	ListAccounts, CreateAccount,
+	ListAccounts, CreateAccount, SetSimulator, SetLimits, StartPipeline, RunPipeline, ListFeedback,
+	ReviewProposal, ApproveProposal, RejectProposal,
+	LinkBroker, UnlinkBroker, ImportPrices, SyncPrices, ListPrices, RemovePrices,
 	ApproveGrant, ListGrants, GetGrant, RevokeGrant, RevokeAllGrants,
 	CreateSession, ListSessions, EndSession,
 	GetOwner, UnlockService, ChangePassword, ReplaceAuthenticator, UseKeyFile,
@@ -39,14 +41,16 @@ func Find(name string) (ops.Spec, bool) {
 
 // Entry is an operation as the generated catalog has it.
 type Entry struct {
-	Name         string          `json:"name"`
-	Description  string          `json:"description"`
-	Pack         string          `json:"pack"`
-	Effect       ops.Effect      `json:"effect"`
-	Scopes       []ops.Scope     `json:"scopes,omitempty"`
-	OverMCP      bool            `json:"over_mcp"`
-	InputSchema  json.RawMessage `json:"input_schema"`
-	OutputSchema json.RawMessage `json:"output_schema"`
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Pack        string          `json:"pack"`
+	Effect      ops.Effect      `json:"effect"`
+	Scopes      []ops.Scope     `json:"scopes,omitempty"`
+	OverMCP     bool            `json:"over_mcp"`
+	InputSchema json.RawMessage `json:"input_schema"`
+	// MCPInputSchema is there when MCP requires more, which is a rationale.
+	MCPInputSchema json.RawMessage `json:"mcp_input_schema,omitempty"`
+	OutputSchema   json.RawMessage `json:"output_schema"`
 }
 
 // A file for each operation, so that pfin-mcp parses only those that it lists.

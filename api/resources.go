@@ -22,10 +22,20 @@ func (r Resource) Text() string {
 	return string(text)
 }
 
+const readAsResource = `{"rationale": "(read as a resource)"}`
+
 // Resources lists every resource.
 var Resources = []Resource{
 	{
 		URI: "pfin://docs/agent-access", Name: "agent-access", Op: GetAgentAccountSnapshot, Doc: "agent-access.md",
 		Description: "What an agent's grant allows, and what to do when a call is refused.",
 	},
+	{
+		URI: "pfin://docs/agent-guide", Name: "agent-guide", Op: GetAccount, Doc: "agent-guide.md",
+		Description: "How to work in owner mode: dry runs, rationales, and what only a person can do.",
+	},
+	{URI: "pfin://strategy/current", Name: "strategy", Op: GetStrategy, Input: readAsResource, Description: "The account's strategy."},
+	{URI: "pfin://targets/today", Name: "targets", Op: GetTargets, Input: readAsResource, Description: "Today's targets, and the orders that would reach them."},
+	{URI: "pfin://forecasts/latest", Name: "forecasts", Op: ListForecasts, Input: readAsResource, Description: "The newest forecasts, and their scores."},
+	{URI: "pfin://digest/latest", Name: "digest", Op: GetDigest, Input: readAsResource, Description: "The pipeline's last day, and what needs attention."},
 }

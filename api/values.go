@@ -3,7 +3,9 @@ package api
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/shopspring/decimal"
@@ -38,6 +40,21 @@ func (m Money) MarshalJSON() ([]byte, error) { return []byte(`"` + m.String() + 
 // Schema describes the amount.
 func (Money) Schema() schema.Schema { return schema.Schema{Type: "string", Parse: checkDecimal} }
 
+// Cents rounds an amount to whole cents.
+func Cents(amount decimal.Decimal) Money { return Money{amount.Round(2)} }
+
+// Shares is an exact number of shares. In JSON it is a string.
+type Shares struct{ decimal.Decimal }
+
+// ParseShares reads a plain decimal such as "12.5".
+func ParseShares(text string) (Shares, error) {
+	amount, err := ParseMoney(text)
+	return Shares(amount), err
+}
+
+// Schema describes the number.
+func (Shares) Schema() schema.Schema { return Money{}.Schema() }
+
 // checkDecimal refuses exponents: 1e999999999 would take minutes to print.
 func checkDecimal(text string) error {
 	whole, fraction, _ := strings.Cut(strings.TrimPrefix(text, "-"), ".")
@@ -50,6 +67,8 @@ func checkDecimal(text string) error {
 // Symbol is a ticker such as SPY or BRK.B. It is read in any letter case.
 type Symbol string
 
+var symbolPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\^?[A-Za-z0-9][A-Za-z0-9.=/-]{0,19}$`) })
+
 // UnmarshalText reads the symbol in upper case.
 func (s *Symbol) UnmarshalText(text []byte) error {
 	*s = Symbol(strings.ToUpper(string(text)))
@@ -59,7 +78,7 @@ func (s *Symbol) UnmarshalText(text []byte) error {
 // Schema describes the symbol.
 func (Symbol) Schema() schema.Schema {
 	return schema.Schema{Type: "string", Parse: func(text string) error {
-		if text == "" || len(text) > 20 || strings.Trim(strings.ToUpper(text), "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.-^=_") != "" {
+		if !symbolPattern().MatchString(text) {
 			return errors.New("a ticker such as SPY or BRK.B")
 		}
 		return nil

@@ -1,10 +1,13 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"log"
+	"maps"
+	"strconv"
 
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -34,6 +37,9 @@ func (s *Surface) serverTools(o offer) []server.ServerTool {
 		tools[i] = server.ServerTool{Handler: s.callTool, Tool: mcpgo.Tool{
 			Name: op.Name, Description: op.Description, RawInputSchema: entry.InputSchema, Annotations: annotations(op.Effect),
 		}}
+		if entry.MCPInputSchema != nil {
+			tools[i].Tool.RawInputSchema = entry.MCPInputSchema
+		}
 		// With many tools, output schemas would double what every conversation pays for.
 		if op.Pack == api.PackAccount {
 			tools[i].Tool.RawOutputSchema = entry.OutputSchema
@@ -59,12 +65,16 @@ func (s *Surface) invoke(ctx context.Context, name string, input json.RawMessage
 	}()
 	access := s.now()
 	invoker := access.Invoker
-	if op, _ := api.Find(name); access.runsLocally(op) {
+	op, _ := api.Find(name)
+	if access.runsLocally(op) {
 		invoker = access.Local
 	} else if access.Problem != nil {
 		return nil, access.Problem
 	}
 	result, err = invoker.Invoke(ctx, name, input)
+	for limit := 32; len(result) > MaxResultBytes && limit > 0 && bytes.Contains(api.Describe(op).InputSchema, []byte(`"cursor"`)); limit /= 2 {
+		result, err = invoker.Invoke(ctx, name, withLimit(input, limit))
+	}
 	if code := ops.CodeOf(err); code == ops.ReauthorizationRequired || code == ops.Forbidden {
 		s.Refresh()
 	}
@@ -72,6 +82,17 @@ func (s *Surface) invoke(ctx context.Context, name string, input json.RawMessage
 		return nil, ops.Errorf(ops.InputTooLarge, "the result is larger than %d KB", MaxResultBytes/1000).WithHint("Ask for less, with a smaller limit or range")
 	}
 	return result, err
+}
+
+// withLimit asks for a shorter page of a list. The input is known to be an object, or empty.
+func withLimit(input json.RawMessage, limit int) json.RawMessage {
+	var given map[string]json.RawMessage
+	_ = json.Unmarshal(input, &given)
+	arguments := map[string]json.RawMessage{}
+	maps.Copy(arguments, given)
+	arguments["limit"] = []byte(strconv.Itoa(limit))
+	shorter, _ := json.Marshal(arguments)
+	return shorter
 }
 
 // toolResult says the same as text and as structure, since clients show one or the other.

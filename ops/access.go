@@ -18,6 +18,8 @@ const (
 	PasswordOnly Kind = "password"
 	// Person gave the password and a fresh code with this very call.
 	Person Kind = "person"
+	// System is the service, doing an account's scheduled work.
+	System Kind = "system"
 	// Standalone is a process that calculates for itself, with no service.
 	Standalone Kind = "standalone"
 	// Stranger proved nothing. It appears only in the audit log.
@@ -49,6 +51,10 @@ func (v Viewer) May(op Spec) error {
 	case PasswordOnly:
 		if !op.Narrows || op.Effect == Control {
 			return needsPerson(op)
+		}
+	case System:
+		if op.Effect != Trade {
+			return Errorf(Forbidden, "%s is not scheduled work", op.Name)
 		}
 	case Standalone:
 		if op.Effect != Compute {

@@ -45,10 +45,13 @@ func BindStaged[T, In, Out any](g *Gate[T], op *Op[In, Out], handle func(*Stage[
 	if g.bindings == nil {
 		g.bindings = map[string]binding[T]{}
 	}
-	decode := Decoder[In]()
+	decode, claims := Decoder[In](), sync.OnceValue(func() []reflect.StructField { return claimFields(reflect.TypeFor[In]()) })
 	g.bindings[op.Name] = binding[T]{op.Spec(), func(stage *Stage[T], raw json.RawMessage) (json.RawMessage, error) {
 		in, err := decode(raw)
 		if err != nil {
+			return nil, err
+		}
+		if stage.claims, err = takeClaims(claims(), &in, stage.request.OverMCP); err != nil {
 			return nil, err
 		}
 		if previewer, ok := any(in).(Previewer); ok {

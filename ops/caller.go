@@ -13,6 +13,9 @@ type Credential struct {
 	Code     Secret
 	// Local is true for the service's Unix socket, and is never set by the caller.
 	Local bool
+
+	// system is set only by [Gate.CallFor].
+	system *Principal
 }
 
 // Principal is who a credential stands for.
@@ -63,13 +66,15 @@ func (c Caller) AccountID() string { return c.principal.AccountID }
 // ExpiresAt returns when the caller's grant or session ends.
 func (c Caller) ExpiresAt() time.Time { return c.principal.ExpiresAt }
 
-// Note adds a detail to the call's audit entry.
+// Note adds a detail to the call's next audit entry.
 func (c Caller) Note(key, value string) { c.notes[key] = value }
 
 // Outcomes of a call that did not fail. A failure's outcome is its [Code].
 const (
 	OutcomeOK     = "ok"
 	OutcomeDryRun = "dry_run"
+	// OutcomeIntent comes before a call to a broker.
+	OutcomeIntent = "intent"
 )
 
 // Event is one thing to put on an owner's record.

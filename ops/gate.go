@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"log/slog"
 	"runtime/debug"
 	"time"
@@ -65,6 +66,8 @@ type Request struct {
 	OverMCP bool
 	// Source is the network address of a remote caller, for the record.
 	Source string
+	// Upload is a file that comes with the input. Only a handler reads it.
+	Upload io.Reader
 }
 
 // refusalsPerMinute is how many calls past its quota are still recorded for
@@ -88,7 +91,17 @@ func (g *Gate[T]) Call(ctx context.Context, req Request) (result json.RawMessage
 	return result, failure
 }
 
+// CallFor runs an account's scheduled work as the service itself.
+func (g *Gate[T]) CallFor(ctx context.Context, ownerID, accountID, op string) error {
+	who := &Principal{Kind: System, Name: "pipeline", OwnerID: ownerID}
+	_, err := g.Call(ctx, Request{Op: op, Account: accountID, Credential: Credential{system: who}})
+	return err
+}
+
 func (g *Gate[T]) authenticate(ctx context.Context, store Store[T], req Request) (identity Identity[T], err error) {
+	if who := req.Credential.system; who != nil {
+		return Identity[T]{Principal: *who}, nil
+	}
 	if req.Credential.Password == "" {
 		err = store.Read(ctx, func(tx T) (err error) {
 			identity, err = g.CheckToken(tx, req.Credential.Token)
@@ -111,13 +124,7 @@ func (g *Gate[T]) call(ctx context.Context, store Store[T], req Request) (json.R
 		}
 		return nil, g.public(req.Op, err)
 	}
-	stage := &Stage[T]{ctx: ctx, gate: g, store: store, identity: identity, op: Spec{Name: req.Op}, notes: map[string]string{}}
-	if req.OverMCP {
-		stage.notes["via"] = "mcp"
-	}
-	if req.Source != "" {
-		stage.notes["from"] = req.Source
-	}
+	stage := &Stage[T]{ctx: ctx, gate: g, store: store, identity: identity, request: req, op: Spec{Name: req.Op}, notes: map[string]string{}}
 
 	var overQuota error
 	if identity.Kind == Agent || err != nil {
@@ -130,7 +137,7 @@ func (g *Gate[T]) call(ctx context.Context, store Store[T], req Request) (json.R
 
 	var result json.RawMessage
 	if err == nil {
-		result, err = g.admit(stage, req, overQuota)
+		result, err = g.admit(stage, overQuota)
 	}
 	if err = stage.finish(err); err != nil {
 		return nil, g.public(stage.op.Name, err)
@@ -139,7 +146,8 @@ func (g *Gate[T]) call(ctx context.Context, store Store[T], req Request) (json.R
 }
 
 // admit takes an authenticated call through the remaining checks and runs it.
-func (g *Gate[T]) admit(stage *Stage[T], req Request, overQuota error) (result json.RawMessage, err error) {
+func (g *Gate[T]) admit(stage *Stage[T], overQuota error) (result json.RawMessage, err error) {
+	req := stage.request
 	bound, ok := g.bindings[req.Op]
 	if !ok {
 		return nil, Errorf(NotFound, "there is no operation %s", schema.Quote(req.Op)).WithHint("List them with: pfin ops")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"strings"
 )
@@ -15,8 +16,10 @@ type Stage[T any] struct {
 	store    Store[T]
 	identity Identity[T]
 	op       Spec
-	notes    map[string]string
-	dryRun   bool
+	request  Request
+	// claims go on every entry of the call, and notes on the next one.
+	claims, notes map[string]string
+	dryRun        bool
 
 	confirmed  bool
 	recorded   string // the outcome of the last entry written
@@ -27,6 +30,23 @@ var errDryRun = errors.New("dry run")
 
 // Context returns the call's context.
 func (s *Stage[T]) Context() context.Context { return s.ctx }
+
+// Upload returns the file that came with the call, or nil.
+func (s *Stage[T]) Upload() io.Reader { return s.request.Upload }
+
+// Announce puts on record what the call is about to ask of a broker.
+func (s *Stage[T]) Announce(intent string) error {
+	event := s.event(nil)
+	event.Outcome, event.Detail["intent"] = OutcomeIntent, intent
+	if err := s.store.Write(s.ctx, func(tx T) error {
+		s.gate.Record(tx, event)
+		return nil
+	}); err != nil {
+		return s.gate.unrecorded(err)
+	}
+	s.recorded = OutcomeIntent
+	return nil
+}
 
 // Read runs fn on one consistent snapshot.
 func (s *Stage[T]) Read(fn func(T) error) error { return s.store.Read(s.ctx, fn) }
@@ -77,6 +97,7 @@ func (s *Stage[T]) commit(confirm bool, fn func(T) error) error {
 		s.unrecorded = true
 		return s.gate.unrecorded(err)
 	}
+	clear(s.notes)
 	s.recorded = s.outcome(failure)
 	s.confirmed = s.confirmed || (confirm && failure == nil && !s.dryRun)
 	return failure
@@ -94,6 +115,13 @@ func (s *Stage[T]) outcome(failure error) string {
 
 func (s *Stage[T]) event(failure error) Event {
 	event := Event{Actor: s.identity.Principal, Action: s.op.Name, Effect: s.op.Effect, Outcome: s.outcome(failure), Detail: maps.Clone(s.notes)}
+	maps.Copy(event.Detail, s.claims)
+	if s.request.OverMCP {
+		event.Detail["via"] = "mcp"
+	}
+	if s.request.Source != "" {
+		event.Detail["from"] = s.request.Source
+	}
 	if bound, known := s.gate.bindings[s.op.Name]; known {
 		event.Effect = bound.op.Effect
 	} else {

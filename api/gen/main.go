@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/ops"
@@ -39,10 +40,15 @@ func generate() map[string][]byte {
 func entry(op ops.Declaration) api.Entry {
 	spec := op.Spec()
 	in, out := op.Types()
+	var overMCP []byte
+	if input := schema.For(in); spec.Pack.OverMCP && input.Properties[ops.Rationale] != nil && !slices.Contains(input.Required, ops.Rationale) {
+		input.Required = append(input.Required, ops.Rationale)
+		overMCP = encode(input)
+	}
 	return api.Entry{
 		Name: spec.Name, Description: spec.Description, Pack: spec.Pack.Name, Effect: spec.Effect,
 		Scopes: spec.Pack.Scopes, OverMCP: ops.Viewer{Kind: ops.Owner, OverMCP: true}.May(spec) == nil,
-		InputSchema: encode(schema.For(in)), OutputSchema: encode(schema.ForOutput(out)),
+		InputSchema: encode(schema.For(in)), MCPInputSchema: overMCP, OutputSchema: encode(schema.ForOutput(out)),
 	}
 }
 

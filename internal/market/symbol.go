@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/ops/schema"
 )
 
 var (
-	symbolPattern = regexp.MustCompile(`^\^?[A-Z0-9][A-Z0-9.=/-]{0,19}$`)
 	// A browser names a second download "SPY (1).csv".
 	copyNumber = regexp.MustCompile(`\(\d+\)$`)
 	// fillerWords stand beside the symbol in the names of downloads.
@@ -22,7 +22,7 @@ var (
 // NormalizeSymbol checks a symbol and returns it in upper case.
 func NormalizeSymbol(text string) (string, error) {
 	symbol := strings.ToUpper(strings.TrimSpace(text))
-	if !symbolPattern.MatchString(symbol) {
+	if api.Symbol("").Schema().Parse(symbol) != nil {
 		return "", ops.Invalid("symbol", "%s is not a symbol", schema.Quote(text)).
 			WithHint("Write up to 20 letters, digits and . - = /, as in SPY, BRK.B or ^GSPC")
 	}

@@ -114,7 +114,7 @@ func TestNoSecretReachesAFileALogOrAnAnswer(t *testing.T) {
 	var device grants.Device
 	r.PostForm("/oauth/device", url.Values{}, &device)
 	seed, _ := url.Parse(owner.OTPAuthURL.Reveal())
-	secrets := append(owner.RecoveryCodes, canary, owner.Password, owner.Secret, ops.Secret(seed.Query().Get("secret")), ops.Secret(answer.Get("code")),
+	secrets := append(slices.Clone(owner.RecoveryCodes), canary, owner.Password, owner.Secret, ops.Secret(seed.Query().Get("secret")), ops.Secret(answer.Get("code")),
 		device.DeviceCode, session.Token, grant.AccessToken, grant.RefreshToken)
 	rotate(t, grant, "")
 	secrets = append(secrets, grant.AccessToken, grant.RefreshToken)

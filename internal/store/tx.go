@@ -6,6 +6,8 @@ import (
 	"errors"
 	"strings"
 	"time"
+
+	"github.com/pfin/pfin/quant/calendar"
 )
 
 // ErrNoRows is what [Row.Scan] returns when nothing matched.
@@ -39,8 +41,11 @@ func (tx *Tx) prepare(query string, args []any) (*sql.Stmt, error) {
 		return nil, tx.broken
 	}
 	for i, arg := range args {
-		if at, ok := arg.(time.Time); ok {
-			args[i] = sql.NullInt64{Int64: at.UnixMilli(), Valid: !at.IsZero()}
+		switch arg := arg.(type) {
+		case time.Time:
+			args[i] = sql.NullInt64{Int64: arg.UnixMilli(), Valid: !arg.IsZero()}
+		case calendar.Date:
+			args[i] = int64(arg)
 		}
 	}
 	return tx.conn.prepare(query)

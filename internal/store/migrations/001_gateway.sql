@@ -62,8 +62,6 @@ CREATE TABLE accounts (
     owner_id   TEXT NOT NULL REFERENCES owners,
     name       TEXT NOT NULL,
     mode       TEXT NOT NULL,
-    currency   TEXT NOT NULL,
-    paper_cash TEXT NOT NULL,
     strategy   TEXT NOT NULL,
     created_at BIGINT NOT NULL,
     UNIQUE (owner_id, name)
