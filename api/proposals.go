@@ -89,8 +89,11 @@ type Review struct {
 // ProposalApproval approves what a review showed.
 type ProposalApproval struct {
 	ByID
-	Digest string `json:"digest" max:"64" doc:"From review_proposal."`
+	Digest string `json:"digest,omitempty" max:"64" doc:"From a review. Without it this is a dry run, which returns one."`
 }
+
+// DryRun reports whether the proposal is only to be reviewed.
+func (a ProposalApproval) DryRun() bool { return a.Digest == "" }
 
 // PackProposals lets an agent ask for paper trades.
 var PackProposals = &ops.Pack{Name: "proposals", Scopes: []ops.Scope{ScopePropose}, OverMCP: true}
@@ -131,7 +134,7 @@ var (
 		Name: "review_proposal", Pack: PackAdmin, Effect: ops.Read,
 		Description: "Check a proposal again, and show its effect on the account.",
 	}
-	ApproveProposal = &ops.Op[ProposalApproval, Proposal]{
+	ApproveProposal = &ops.Op[ProposalApproval, Review]{
 		Name: "approve_proposal", Pack: PackAdmin, Effect: ops.Control,
 		Description: "Approve a proposal exactly as it was reviewed, and submit its orders to the paper broker.",
 	}

@@ -10,6 +10,8 @@ import (
 const (
 	HeaderCode    = "Pfin-Code"
 	HeaderAccount = "Pfin-Account"
+	// HeaderInput holds the input of a call whose body is an uploaded file.
+	HeaderInput = "Pfin-Input"
 	// HeaderSurface, set to "mcp", holds a call to the rules of an MCP surface.
 	HeaderSurface = "Pfin-Surface"
 )

@@ -31,6 +31,12 @@ func (s *Service) dataKey(ownerID string) (key, error) {
 	return nil, errLocked
 }
 
+// Unlocked reports whether an owner has signed in since the service started.
+func (s *Service) Unlocked(ownerID string) bool {
+	_, err := s.dataKey(ownerID)
+	return err == nil
+}
+
 // Seal stores an owner's secret. It opens only under the same binding, so the
 // binding should name all that the secret may be used for.
 func (s *Service) Seal(tx *store.Tx, ownerID, binding string, secret ops.Secret) error {
@@ -92,8 +98,7 @@ func (s *Service) HoldsKeys(tx *store.Tx) (holds bool, err error) {
 	err = tx.Each(func(row store.Row) error {
 		var ownerID string
 		err := row.Scan(&ownerID)
-		_, locked := s.dataKey(ownerID)
-		holds = holds || locked == nil
+		holds = holds || s.Unlocked(ownerID)
 		return err
 	}, `SELECT DISTINCT s.owner_id FROM sealed_secrets s JOIN owners o ON o.id = s.owner_id WHERE NOT o.uses_key_file`)
 	return holds, err

@@ -71,7 +71,8 @@ func Call[In, Out any](ctx context.Context, c *Client, op *ops.Op[In, Out], in I
 	if err != nil {
 		return out, err
 	}
-	return out, json.Unmarshal(result, &out)
+	err = json.Unmarshal(result, &out)
+	return out, err
 }
 
 // maxTokens bounds the tries of one call. A 401 means that nothing ran, so
@@ -80,8 +81,18 @@ const maxTokens = 4
 
 // Invoke runs an operation by name.
 func (c *Client) Invoke(ctx context.Context, name string, input json.RawMessage) (json.RawMessage, error) {
+	return c.withTokens(ctx, func(token ops.Secret) (json.RawMessage, error) {
+		request, err := c.Service.newRequest(ctx, http.MethodPost, "/v1/ops/"+url.PathEscape(name), input)
+		if err != nil {
+			return nil, err
+		}
+		return c.send(request, token)
+	})
+}
+
+func (c *Client) withTokens(ctx context.Context, try func(ops.Secret) (json.RawMessage, error)) (json.RawMessage, error) {
 	if c.Person != nil || c.Tokens == nil {
-		return c.send(ctx, name, input, "")
+		return try("")
 	}
 	var refused Refusal
 	for range maxTokens {
@@ -89,7 +100,7 @@ func (c *Client) Invoke(ctx context.Context, name string, input json.RawMessage)
 		if err != nil {
 			return nil, err
 		}
-		result, err := c.send(ctx, name, input, token)
+		result, err := try(token)
 		if code := ops.CodeOf(err); code != ops.Unauthenticated && code != ops.ReauthorizationRequired {
 			return result, err
 		}
@@ -98,11 +109,7 @@ func (c *Client) Invoke(ctx context.Context, name string, input json.RawMessage)
 	return nil, refused.Err
 }
 
-func (c *Client) send(ctx context.Context, name string, input []byte, token ops.Secret) (json.RawMessage, error) {
-	request, err := c.Service.newRequest(ctx, http.MethodPost, "/v1/ops/"+url.PathEscape(name), input)
-	if err != nil {
-		return nil, err
-	}
+func (c *Client) send(request *http.Request, token ops.Secret) (json.RawMessage, error) {
 	if c.Person != nil {
 		request.SetBasicAuth(c.Person.Owner, c.Person.Password.Reveal())
 		request.Header.Set(api.HeaderCode, c.Person.Code.Reveal())

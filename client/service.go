@@ -40,6 +40,7 @@ func newService(serverURL string, dial func(ctx context.Context, network, addres
 		DialContext:           dial,
 		TLSHandshakeTimeout:   10 * time.Second,
 		ResponseHeaderTimeout: replyPatience,
+		ExpectContinueTimeout: replyPatience,
 		IdleConnTimeout:       idleLife,
 		MaxIdleConnsPerHost:   maxIdle,
 		DisableCompression:    true,
@@ -93,7 +94,8 @@ func (s *Service) Close() {
 func (s *Service) Info(ctx context.Context) (info api.ServiceInfo, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	return info, s.Get(ctx, "/v1/service", &info)
+	err = s.Get(ctx, "/v1/service", &info)
+	return info, err
 }
 
 // Get reads a route that needs no sign-in.
@@ -130,7 +132,7 @@ func (s *Service) newRequest(ctx context.Context, method, path string, body []by
 }
 
 func (s *Service) roundTrip(request *http.Request) (status int, reply []byte, err error) {
-	if s.socket != nil {
+	if s.socket != nil && request.GetBody != nil { // a stream needs the full transport
 		return s.socket.exchange(request)
 	}
 	response, err := s.transport.RoundTrip(request)

@@ -1,4 +1,3 @@
-// Package owner holds an owner's accounts, each with its paper cash and strategy.
 package owner
 
 import (
@@ -16,17 +15,13 @@ import (
 
 const maxAccounts = 100
 
-var (
-	startingCash     = api.Money{Decimal: decimal.NewFromInt(100_000)}
-	startingStrategy = api.StrategySummary{Name: "Hold cash", Rebalance: "monthly", CashBuffer: 0.02}
-)
+var startingCash = api.Money{Decimal: decimal.NewFromInt(100_000)}
 
-// Bind gives the gate this package's operations, and its way to find accounts.
-func Bind(gate *ops.Gate[*store.Tx]) {
-	gate.FindAccount = chooseAccount
-	ops.Bind(gate, api.GetAgentAccountSnapshot, getSnapshot)
-	ops.Bind(gate, api.ListAccounts, listAccounts)
-	ops.Bind(gate, api.CreateAccount, createAccount)
+func startingSettings() Settings {
+	return Settings{
+		Mode: api.ModePaper, Simulator: api.Costs{Slippage: 0.0005},
+		Strategy: api.Strategy{StrategySummary: api.StrategySummary{Name: "Hold cash", Rebalance: "monthly", CashBuffer: 0.02}, Weights: []api.Weight{}, DriftBand: 0.01},
+	}
 }
 
 // Welcome gives a new owner the default account.
@@ -73,8 +68,8 @@ func createAccount(tx *store.Tx, caller ops.Caller, in api.NewAccount) (none api
 	if in.Cash != nil {
 		cash = *in.Cash
 	}
-	if cash.IsNegative() || !cash.Equal(cash.Round(2)) {
-		return none, ops.Invalid("cash", "cash must be 0 or more, in whole cents")
+	if err := checkMoney("cash", &cash); err != nil {
+		return none, err
 	}
 	accounts, err := accountsOf(tx, caller.OwnerID())
 	switch {
@@ -90,11 +85,26 @@ func createAccount(tx *store.Tx, caller ops.Caller, in api.NewAccount) (none api
 	if err != nil {
 		return none, err
 	}
-	return snapshot(tx, id)
+	return Snapshot(tx, id)
 }
 
 func addAccount(tx *store.Tx, ownerID, name string, cash api.Money) (id string, err error) {
-	id = ops.NewID("account")
-	return id, tx.Exec(`INSERT INTO accounts (id, owner_id, name, mode, currency, paper_cash, strategy, created_at)
-		VALUES ($1, $2, $3, $4, 'USD', $5, $6, $7)`, id, ownerID, name, api.ModePaper, cash, store.JSON(startingStrategy), tx.Now)
+	a := &Account{ID: ops.NewID("account"), OwnerID: ownerID, Name: name, Revision: Revision{Settings: startingSettings()}, HaltReason: "it has never been started"}
+	if err := tx.Exec(`INSERT INTO accounts (id, owner_id, name, mode, strategy, created_at) VALUES ($1, $2, $3, '', '', $4)`, a.ID, ownerID, name, tx.Now); err != nil {
+		return "", err
+	}
+	book, err := a.PaperBook(tx)
+	if err != nil {
+		return "", err
+	}
+	today := Today(tx.Now)
+	return a.ID, errors.Join(a.saveRevision(tx), book.Deposit(tx, today, cash.Decimal), book.Close(tx, today), book.Save(tx))
+}
+
+// checkMoney refuses an amount that is negative or finer than a cent.
+func checkMoney(field string, amount *api.Money) error {
+	if amount != nil && (amount.IsNegative() || !amount.Equal(amount.Round(2))) {
+		return ops.Invalid(field, "%s must be 0 or more, in whole cents", field)
+	}
+	return nil
 }

@@ -6,17 +6,26 @@ import (
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/quant/calendar"
 )
 
-func snapshot(tx *store.Tx, accountID string) (s api.Snapshot, err error) {
-	err = tx.Row(`SELECT name, mode, strategy, paper_cash, currency FROM accounts WHERE id = $1`, accountID).
-		Scan(&s.Account.Name, &s.Account.Mode, store.JSON(&s.Strategy), &s.Paper.Cash, &s.Paper.Currency)
-	s.Account.ID, s.Paper.Equity, s.Paper.AsOf = accountID, s.Paper.Cash, tx.Now.Truncate(time.Second)
+// Snapshot reads two rows, however long the ledger. Its warning names no symbol.
+func Snapshot(tx *store.Tx, accountID string) (s api.Snapshot, err error) {
+	var pricedOn calendar.Date
+	err = tx.Row(`SELECT a.name, a.mode, a.strategy, b.cash, b.equity, b.priced_on FROM accounts a JOIN books b ON b.id = a.id WHERE a.id = $1`, accountID).
+		Scan(&s.Account.Name, &s.Account.Mode, store.JSON(&s.Strategy), &s.Paper.Cash, &s.Paper.Equity, &pricedOn)
+	s.Account.ID, s.Paper.Currency, s.Paper.AsOf = accountID, "USD", tx.Now.Truncate(time.Second)
+	if !pricedOn.IsZero() {
+		s.Paper.AsOf = calendar.Close(pricedOn).UTC()
+		if pricedOn < Today(tx.Now) {
+			s.Warnings = []string{"Paper equity rests on prices as old as " + pricedOn.String() + "."}
+		}
+	}
 	return s, err
 }
 
 func getSnapshot(tx *store.Tx, caller ops.Caller, _ api.None) (api.Snapshot, error) {
-	s, err := snapshot(tx, caller.AccountID())
+	s, err := Snapshot(tx, caller.AccountID())
 	if caller.Kind() == ops.Agent {
 		s.Warnings = append(s.Warnings, api.ExpiryWarning(caller.ExpiresAt(), tx.Now)...)
 	}
@@ -27,7 +36,7 @@ func listAccounts(tx *store.Tx, caller ops.Caller, _ api.None) (list api.Account
 	accounts, err := accountsOf(tx, caller.OwnerID())
 	list.Accounts = make([]api.Snapshot, len(accounts))
 	for i := 0; err == nil && i < len(accounts); i++ {
-		list.Accounts[i], err = snapshot(tx, accounts[i].ID)
+		list.Accounts[i], err = Snapshot(tx, accounts[i].ID)
 	}
 	return list, err
 }

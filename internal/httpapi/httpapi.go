@@ -20,6 +20,7 @@ type API struct {
 // Routes adds the API's routes.
 func (a API) Routes(router web.Router) {
 	router.HandleFunc("POST /v1/ops/{name}", a.call)
+	router.HandleFunc("POST /v1/uploads/{name}", a.upload)
 	router.HandleFunc("GET /v1/ops", func(w http.ResponseWriter, _ *http.Request) {
 		web.WriteJSON(w, http.StatusOK, map[string]any{"operations": api.Catalog()})
 	})

@@ -59,6 +59,7 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
+	opened = append(opened, s.startJobs(ctx))
 	go func() { s.done <- errors.Join(s.serve(ctx, tcp, socket), closeAll()) }()
 	return s, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/pfin/pfin/config"
 	"github.com/pfin/pfin/config/settings"
 	"github.com/pfin/pfin/grants"
+	"github.com/pfin/pfin/internal/alpaca"
 	"github.com/pfin/pfin/internal/audit"
 	"github.com/pfin/pfin/internal/calc"
 	"github.com/pfin/pfin/internal/console"
@@ -22,6 +23,7 @@ import (
 	"github.com/pfin/pfin/internal/web"
 	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/owner"
+	"github.com/pfin/pfin/owner/pipeline"
 )
 
 // Options configure a service.
@@ -33,6 +35,10 @@ type Options struct {
 	Now        func() time.Time
 	// Cost is that of new passwords. The zero value is the default.
 	Cost auth.Cost
+	// Alpaca is where that broker is. The zero value is Alpaca itself, and no setting changes it.
+	Alpaca alpaca.Hosts
+	// Unscheduled leaves the pipeline to explicit run_pipeline calls.
+	Unscheduled bool
 }
 
 // Server is a running service.
@@ -44,12 +50,13 @@ type Server struct {
 	// Routes lists the pattern of every route.
 	Routes []string
 
-	options Options
-	grants  *grants.Service
-	mux     http.ServeMux
-	builtAt time.Time
-	stop    context.CancelFunc
-	done    chan error
+	options  Options
+	grants   *grants.Service
+	pipeline *pipeline.Pipeline
+	mux      http.ServeMux
+	builtAt  time.Time
+	stop     context.CancelFunc
+	done     chan error
 }
 
 // HandleFunc adds a route.
@@ -68,7 +75,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	audit.Bind(s.Gate)
 	s.Auth.Bind(s.Gate)
 	s.grants.Bind(s.Gate)
-	owner.Bind(s.Gate)
+	s.wireAccounts()
 	calc.Bind(s.Gate)
 
 	web.Static(s)

@@ -106,6 +106,9 @@ func sqliteURL(path string) (string, error) {
 	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + options.Encode(), nil
 }
 
+// Pool returns the connections for a library that keeps tables of its own.
+func (db *DB) Pool() *sql.DB { return db.pool }
+
 // Now reads the service's clock, in UTC and to the millisecond as stored.
 func (db *DB) Now() time.Time { return db.now().UTC().Truncate(time.Millisecond) }
 

@@ -90,6 +90,8 @@ func (s Site) Guard(next http.Handler) http.Handler {
 			WriteError(w, ops.Errorf(ops.Forbidden, "plain HTTP is accepted only from the declared proxy"))
 		case origins.Check(r) != nil:
 			WriteError(w, ops.Errorf(ops.Forbidden, "another site's page may not send requests here"))
+		case strings.HasPrefix(r.URL.Path, "/v1/uploads/"): // the file's reader has its own cap
+			next.ServeHTTP(w, r)
 		default:
 			r.Body = http.MaxBytesReader(w, r.Body, schema.MaxBytes)
 			next.ServeHTTP(w, r)

@@ -16,6 +16,7 @@ import (
 	"github.com/pfin/pfin/client"
 	"github.com/pfin/pfin/config"
 	"github.com/pfin/pfin/config/settings"
+	"github.com/pfin/pfin/internal/alpaca"
 	"github.com/pfin/pfin/internal/server"
 	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/ops"
@@ -49,6 +50,8 @@ func Start(t testing.TB, options ...Option) *Rig {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	r.Options = server.Options{Home: home, Settings: settings.Defaults(home), Now: r.Clock.Now, Cost: auth.Cost{Passes: 1, MemoryKiB: 8, Lanes: 1}}
+	// No test may reach Alpaca itself, and none is surprised by a job.
+	r.Options.Alpaca, r.Options.Unscheduled = alpaca.Hosts{Data: "http://127.0.0.1:1"}, true
 	for _, option := range options {
 		option(r)
 	}

@@ -128,7 +128,6 @@ CREATE TABLE broker_links (
 CREATE TABLE proposals (
     id         TEXT PRIMARY KEY,
     account_id TEXT NOT NULL REFERENCES accounts,
-    author_id  TEXT NOT NULL,
     agent      TEXT NOT NULL,
     status     TEXT NOT NULL,
     rationale  TEXT NOT NULL,

@@ -1,0 +1,92 @@
+// Package jobs runs background work on River, in the service's own database.
+package jobs
+
+import (
+	"context"
+	"database/sql"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/rivermigrate"
+
+	"github.com/pfin/pfin/internal/store"
+)
+
+const (
+	workers    = 4
+	jobTimeout = 30 * time.Minute
+)
+
+// Queue is River. It starts with its first job: River writes every few seconds
+// while it runs, which a service with nothing to do should not.
+type Queue struct {
+	// Workers must all be added before the first job.
+	Workers *river.Workers
+
+	db     *store.DB
+	mu     sync.Mutex
+	client *river.Client[*sql.Tx]
+}
+
+// New returns a queue that has not started.
+func New(db *store.DB) *Queue { return &Queue{Workers: river.NewWorkers(), db: db} }
+
+// Add queues a job, which is tried once.
+func (q *Queue) Add(ctx context.Context, job river.JobArgs) error {
+	client, err := q.start(ctx)
+	if err == nil {
+		_, err = client.Insert(ctx, job, nil)
+	}
+	return err
+}
+
+func (q *Queue) start(ctx context.Context) (*river.Client[*sql.Tx], error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.client != nil {
+		return q.client, nil
+	}
+	var driver riverdriver.Driver[*sql.Tx] = riverdatabasesql.New(q.db.Pool())
+	if q.db.Embedded() {
+		driver = riversqlite.New(q.db.Pool())
+	}
+	log := slog.New(warningsOnly{slog.Default().Handler()})
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: log})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+		return nil, err
+	}
+	client, err := river.NewClient(driver, &river.Config{
+		Workers: q.Workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}},
+		JobTimeout: jobTimeout, MaxAttempts: 1, PollOnly: true, Logger: log,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := client.Start(context.WithoutCancel(ctx)); err != nil {
+		return nil, err
+	}
+	q.client = client
+	return client, nil
+}
+
+// Close cancels the running jobs and waits for them.
+func (q *Queue) Close() error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.client == nil {
+		return nil
+	}
+	return q.client.StopAndCancel(context.Background())
+}
+
+type warningsOnly struct{ slog.Handler }
+
+func (warningsOnly) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelWarn }

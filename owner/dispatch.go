@@ -1,0 +1,155 @@
+package owner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/internal/broker"
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/quant/calendar"
+)
+
+// dispatcher takes one account's orders at one broker from planned to ended:
+//
+//	planned  on record; the broker has never heard of it
+//	sending  on record as about to be sent; the broker is asked before it is sent (again)
+//	open     the broker has it
+//
+// Each step commits before the next, so a crash anywhere neither doubles nor loses an order.
+type dispatcher struct {
+	stage   *Stage
+	caller  ops.Caller
+	account *Account
+	mode    api.Mode
+	broker  broker.Broker
+	send    bool
+}
+
+// Track brings the record of a mode's orders up to date, and passes on
+// cancellations. It places nothing, so an MCP tool may cause it.
+func (s *Service) Track(stage *Stage, caller ops.Caller, a *Account, mode api.Mode) error {
+	return s.dispatch(dispatcher{stage: stage, caller: caller, account: a, mode: mode})
+}
+
+// Dispatch is [Service.Track], and also sends the orders whose turn has come.
+func (s *Service) Dispatch(stage *Stage, caller ops.Caller, a *Account, mode api.Mode) error {
+	return s.dispatch(dispatcher{stage: stage, caller: caller, account: a, mode: mode, send: true})
+}
+
+func (s *Service) dispatch(d dispatcher) (err error) {
+	defer s.tracking.Lock(d.account.ID)()
+	orders, err := d.working()
+	if err != nil || len(orders) == 0 {
+		return err
+	}
+	if d.broker, err = s.Broker(d.stage, d.account, d.mode, fmt.Sprintf("follow %d working orders", len(orders))); err != nil {
+		return err
+	}
+	// One order's trouble must not keep a cancellation from another.
+	for _, order := range orders {
+		if order.Status != api.OrderPlanned {
+			err = cmp.Or(d.advance(order.ID), err)
+		}
+	}
+	for released := orders; err == nil && d.send && len(released) > 0; {
+		released, err = d.release()
+		for i := 0; err == nil && i < len(released); i++ {
+			err = d.advance(released[i].ID)
+		}
+	}
+	return err
+}
+
+func (d dispatcher) working() ([]api.Order, error) {
+	return Get(d.stage, func(tx *store.Tx) ([]api.Order, error) { return d.account.WorkingOrders(tx, d.mode) })
+}
+
+// ready returns the planned orders that may go now. The pipeline's buys wait
+// for its sales, so that they never spend cash that is not its own.
+func ready(orders []api.Order) []api.Order {
+	selling := slices.ContainsFunc(orders, func(o api.Order) bool { return o.Proposal == "" && o.Side == api.Sell })
+	return slices.DeleteFunc(orders, func(o api.Order) bool { return o.Status != api.OrderPlanned || (selling && isPipelineBuy(o)) })
+}
+
+func isPipelineBuy(o api.Order) bool { return o.Proposal == "" && o.Side == api.Buy }
+
+// release checks the ready orders once more, and records that they are being sent.
+func (d dispatcher) release() (released []api.Order, err error) {
+	orders, err := d.working()
+	if err != nil || len(ready(orders)) == 0 {
+		return nil, err
+	}
+	held, err := d.broker.Account(d.stage.Context())
+	if err != nil {
+		return nil, err
+	}
+	err = d.stage.Write(func(tx *store.Tx) error {
+		a, err := LoadByID(tx, d.account.ID)
+		if err != nil {
+			return err
+		}
+		if orders, err = a.WorkingOrders(tx, d.mode); err != nil {
+			return err
+		}
+		released = ready(orders)
+		if err := a.resize(tx, d.mode, released, held); err != nil {
+			return err
+		}
+		for _, order := range released {
+			d.caller.Note(order.ID, string(order.Status)+": "+order.PlannedOrder.String())
+			err = errors.Join(err, saveOrder(tx, order))
+		}
+		return err
+	})
+	return released, err
+}
+
+// resize fits orders to the limits as they are now, and the pipeline's to what
+// both it and the broker hold. It leaves each one sending, or canceled.
+func (a *Account) resize(tx *store.Tx, mode api.Mode, orders []api.Order, held broker.Account) error {
+	book, err := a.ManagedBook(tx, mode)
+	if err != nil {
+		return err
+	}
+	var buys []api.PlannedOrder
+	for _, order := range orders {
+		if isPipelineBuy(order) {
+			buys = append(buys, order.PlannedOrder)
+		}
+	}
+	buys = FitBuys(buys, decimal.Min(book.Cash, held.Cash))
+	used := map[calendar.Date]decimal.Decimal{}
+	for _, order := range orders { // the day's turnover without these orders
+		if _, known := used[order.TradeOn]; !known {
+			if used[order.TradeOn], err = a.Turnover(tx, mode, order.TradeOn); err != nil {
+				return err
+			}
+		}
+		used[order.TradeOn] = used[order.TradeOn].Sub(order.Value().Decimal)
+	}
+	for i := range orders {
+		order, sized := &orders[i], orders[i].PlannedOrder
+		if isPipelineBuy(*order) {
+			sized, buys = buys[0], buys[1:]
+		} else if order.Proposal == "" {
+			sized.Quantity.Decimal = decimal.Min(sized.Quantity.Decimal, book.Quantity(order.Symbol), held.Position(order.Symbol).Quantity.Decimal)
+		}
+		allowed, breaches := broker.Limit(a.Limits, used[order.TradeOn], []api.PlannedOrder{sized})
+		switch {
+		case breaches != nil && (len(allowed) == 0 || order.Proposal != ""): // a proposal goes as approved, or not at all
+			order.Status, order.Note = api.OrderCanceled, breaches[0]
+		case sized.Value().LessThan(broker.MinOrder):
+			order.Status, order.Note = api.OrderCanceled, "the pipeline has no cash or shares left for it"
+		default:
+			order.Status, order.PlannedOrder = api.OrderSending, allowed[0]
+			used[order.TradeOn] = used[order.TradeOn].Add(order.Value().Decimal)
+		}
+	}
+	return nil
+}

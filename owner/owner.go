@@ -1,0 +1,97 @@
+// Package owner holds an owner's accounts: their strategy, limits and mode,
+// their brokers and orders, and the price library's operations.
+//
+// Its laws:
+//
+//   - One code path computes a dry run and its change. The gate rolls the first back.
+//   - Whatever makes a change, one function decides whether it needs a person.
+//   - An order is on record before it is sent, and is sent under that record's id.
+//   - The pipeline trades only its own book: the cash and shares that it was given.
+package owner
+
+import (
+	"sync"
+	"time"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/auth"
+	"github.com/pfin/pfin/internal/alpaca"
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/quant/calendar"
+)
+
+// Stage is one call's way to the database.
+type Stage = ops.Stage[*store.Tx]
+
+// Service holds the accounts of all owners.
+type Service struct {
+	DB      *store.DB
+	Auth    *auth.Service
+	Alpaca  alpaca.Hosts
+	Targets TargetSource
+
+	tracking Locks
+}
+
+// Bind gives the gate this package's operations, and its way to find accounts.
+func (s *Service) Bind(gate *ops.Gate[*store.Tx]) {
+	gate.FindAccount = chooseAccount
+	ops.Bind(gate, api.GetAgentAccountSnapshot, getSnapshot)
+	ops.Bind(gate, api.ListAccounts, listAccounts)
+	ops.Bind(gate, api.CreateAccount, createAccount)
+
+	ops.Bind(gate, api.GetStrategy, getStrategy)
+	ops.Bind(gate, api.GetTargets, s.getTargets)
+	ops.BindStaged(gate, api.ListPositions, s.listPositions)
+	ops.Bind(gate, api.ListOrders, listOrders)
+	ops.Bind(gate, api.GetOrder, getOrder)
+	ops.Bind(gate, api.GetPerformance, getPerformance)
+	ops.Bind(gate, api.ListForecasts, listForecasts)
+	ops.Bind(gate, api.ListActivity, listActivity)
+	ops.Bind(gate, api.ReportAgentFeedback, reportFeedback)
+	ops.Bind(gate, api.ListFeedback, listFeedback)
+
+	bindEdit(s, gate, api.UpdateStrategy, updateStrategy)
+	bindEdit(s, gate, api.SetMode, setMode)
+	bindEdit(s, gate, api.TightenLimits, tightenLimits)
+	bindEdit(s, gate, api.SetLimits, setLimits)
+	bindEdit(s, gate, api.SetSimulator, setSimulator)
+	bindEdit(s, gate, api.HaltPipeline, haltPipeline)
+	bindEdit(s, gate, api.UndoChange, undoChange)
+	bindEdit(s, gate, api.CancelOrder, cancelOrder)
+	bindEdit(s, gate, api.RecordForecast, recordForecast)
+	ops.BindStaged(gate, api.StartPipeline, s.startPipeline)
+
+	ops.BindStaged(gate, api.LinkBroker, s.linkBroker)
+	ops.Bind(gate, api.UnlinkBroker, s.unlinkBroker)
+	ops.BindStaged(gate, api.ImportPrices, importPrices)
+	ops.BindStaged(gate, api.SyncPrices, s.syncPrices)
+	ops.Bind(gate, api.ListPrices, listPrices)
+	ops.Bind(gate, api.RemovePrices, removePrices)
+}
+
+// SettleDelay is how long after the close a day's prices are final and free to fetch.
+const SettleDelay = 20 * time.Minute
+
+// Today returns the latest trading day whose prices are final.
+func Today(now time.Time) calendar.Date { return calendar.LastClosed(now.Add(-SettleDelay)) }
+
+// Locks is a mutex for each account. The zero value is ready.
+type Locks struct{ byAccount sync.Map }
+
+// Lock takes an account's mutex.
+func (l *Locks) Lock(accountID string) (unlock func()) {
+	mutex, _ := l.byAccount.LoadOrStore(accountID, new(sync.Mutex))
+	mutex.(*sync.Mutex).Lock()
+	return mutex.(*sync.Mutex).Unlock
+}
+
+// Get reads one value in a stage.
+func Get[T any](stage *Stage, fn func(*store.Tx) (T, error)) (value T, err error) {
+	err = stage.Read(func(tx *store.Tx) (err error) {
+		value, err = fn(tx)
+		return err
+	})
+	return value, err
+}
