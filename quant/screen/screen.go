@@ -1,0 +1,116 @@
+// Package screen compares the rows of a table. A column has a value for each
+// row, and NaN where it is missing. A missing value is never filled in.
+package screen
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/pfin/pfin/quant/stats"
+)
+
+// Comparison is one of <, <=, ==, !=, >= and >.
+type Comparison string
+
+// Holds reports whether value compares so with limit. It is false for a missing value.
+func (c Comparison) Holds(value, limit float64) bool {
+	switch {
+	case value < limit:
+		return c == "<" || c == "<=" || c == "!="
+	case value > limit:
+		return c == ">" || c == ">=" || c == "!="
+	}
+	return value == limit && (c == "<=" || c == "==" || c == ">=")
+}
+
+// Standing is a row's place in a column.
+type Standing struct {
+	Row int
+	// Rank is 1 for the highest value. Ties share the better rank.
+	Rank int
+	// Percentile is the fraction of the other rows below this one, with ties counting half.
+	Percentile float64
+}
+
+// Rank returns the rows that have a value, highest first. Ties keep their order.
+func Rank(column []float64) []Standing {
+	var standings []Standing
+	for row, v := range column {
+		if !math.IsNaN(v) {
+			standings = append(standings, Standing{Row: row, Percentile: 0.5})
+		}
+	}
+	value := func(place int) float64 { return column[standings[place].Row] }
+	sort.SliceStable(standings, func(i, j int) bool { return value(i) > value(j) })
+	n := len(standings)
+	for place := range standings {
+		above := sort.Search(n, func(i int) bool { return value(i) <= value(place) })
+		notBelow := sort.Search(n, func(i int) bool { return value(i) < value(place) })
+		standings[place].Rank = above + 1
+		if n > 1 {
+			standings[place].Percentile = (float64(n-notBelow) + float64(notBelow-above-1)/2) / float64(n-1)
+		}
+	}
+	return standings
+}
+
+// Percentiles replaces each value with its [Standing.Percentile].
+func Percentiles(column []float64) []float64 {
+	out := slices.Clone(column)
+	for _, standing := range Rank(column) {
+		out[standing.Row] = standing.Percentile
+	}
+	return out
+}
+
+// ZScores replaces each value with its distance from the mean in sample
+// standard deviations, capped at 3 so that no outlier decides alone. Equal values get 0.
+func ZScores(column []float64) []float64 {
+	present := slices.DeleteFunc(slices.Clone(column), math.IsNaN)
+	mean, deviation := stats.Mean(present), stats.StdDev(present)
+	out := make([]float64, len(column))
+	for row, v := range column {
+		if out[row] = v - mean; deviation > 0 {
+			out[row] = min(max(out[row]/deviation, -3), 3)
+		}
+	}
+	return out
+}
+
+// Negated turns a column in which less is better into one in which more is.
+func Negated(column []float64) []float64 {
+	out := make([]float64, len(column))
+	for row, v := range column {
+		out[row] = -v
+	}
+	return out
+}
+
+// Factor is a column and its weight, which is negative if less is better.
+type Factor struct {
+	Column []float64
+	Weight float64
+}
+
+// Score returns each row's weighted mean of the factors, and each factor's part
+// of that. It puts them on one scale with [ZScores] or [Percentiles] first.
+func Score(factors []Factor, scale func([]float64) []float64) (scores []float64, parts [][]float64) {
+	var total float64
+	for _, factor := range factors {
+		total += math.Abs(factor.Weight)
+		scores = make([]float64, len(factor.Column))
+	}
+	for _, factor := range factors {
+		if factor.Weight < 0 {
+			factor.Column = Negated(factor.Column)
+		}
+		part := scale(factor.Column)
+		for row := range part {
+			part[row] *= math.Abs(factor.Weight) / total
+			scores[row] += part[row]
+		}
+		parts = append(parts, part)
+	}
+	return scores, parts
+}
