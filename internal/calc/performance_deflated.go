@@ -13,13 +13,13 @@ import (
 func deflateSharpe(_ context.Context, in api.DeflatedSharpeInput) (out api.DeflatedSharpe, err error) {
 	periods := periodsOrDaily(in.PeriodsPerYear)
 	estimate := performance.Estimate{
-		Sharpe: in.SharpeAnnual / math.Sqrt(periods), Observations: in.Observations, Skew: in.Skew, Kurtosis: givenOr(in.Kurtosis, 3),
+		Sharpe: in.SharpeAnnual / math.Sqrt(periods), Observations: in.Observations, Skew: in.Skew, Kurtosis: settingOr(in.Kurtosis, 3),
 	}
 	if ifDefined(1/estimate.StandardError()) == nil {
 		return out, ops.Invalid("kurtosis", "this skew and kurtosis leave the Sharpe ratio no standard error").
 			WithHint("Kurtosis is not excess: it is 3 for normal returns, and at least 1 + skew²")
 	}
-	annualVariance := givenOr(in.TrialVarianceAnnual, periods/float64(in.Observations))
+	annualVariance := settingOr(in.TrialVarianceAnnual, periods/float64(in.Observations))
 	out.SR0PerPeriod = performance.BestByLuck(in.Trials, annualVariance/periods)
 	out.DSR, out.PSRVsZero = estimate.Beats(out.SR0PerPeriod), estimate.Beats(0)
 	out.Significant = out.DSR >= 0.95

@@ -60,28 +60,28 @@ func checkOptimizeSettings(in api.OptimizeInput) error {
 		return ops.Invalid("risk_aversion", "risk_aversion is only for the method mean_variance")
 	case in.KellyFraction != 0 && in.Method != "kelly":
 		return ops.Invalid("kelly_fraction", "kelly_fraction is only for the method kelly")
-	case givenOr(in.MinWeight, math.Inf(-1)) > givenOr(in.MaxWeight, math.Inf(1)):
+	case settingOr(in.MinWeight, math.Inf(-1)) > settingOr(in.MaxWeight, math.Inf(1)):
 		return ops.Invalid("min_weight", "min_weight must not be above max_weight")
 	}
 	mostWeight := 1.0 // only borrowing or selling short pays for more
-	if in.Method == "kelly" || givenOr(in.MinWeight, 0) < 0 {
+	if in.Method == "kelly" || settingOr(in.MinWeight, 0) < 0 {
 		mostWeight = mostPortfolioWeight
 	}
 	return cmp.Or(
 		checkDistinctSymbols("assets", len(in.Assets), func(i int) api.Symbol { return in.Assets[i].Symbol }),
 		checkRiskFreeAnnual(in.RiskFreeAnnual),
-		refusePercentage("min_weight", givenOr(in.MinWeight, 0), -mostPortfolioWeight, 1),
-		refusePercentage("max_weight", givenOr(in.MaxWeight, 0), 0, mostWeight),
+		refusePercentage("min_weight", settingOr(in.MinWeight, 0), -mostPortfolioWeight, 1),
+		refusePercentage("max_weight", settingOr(in.MaxWeight, 0), 0, mostWeight),
 		refusePercentage("kelly_fraction", in.KellyFraction, 0, 1),
 	)
 }
 
 // chooseWeights also returns a sentence that says what it solved.
 func chooseWeights(ctx context.Context, in api.OptimizeInput, c risk.Covariance, excess []float64) (weights []float64, method string, err error) {
-	bounds := risk.Bounds{Min: givenOr(in.MinWeight, 0), Max: givenOr(in.MaxWeight, math.Inf(1))}
+	bounds := risk.Bounds{Min: settingOr(in.MinWeight, 0), Max: settingOr(in.MaxWeight, math.Inf(1))}
 	switch in.Method {
 	case "risk_parity":
-		weights, err = risk.RiskParity(ctx, c)
+		weights, err = risk.Parity(ctx, c)
 		return weights, "Every asset adds the same share of the variance.", err
 	case "hrp":
 		return risk.HRP(c), "Assets are ordered by single linkage on correlation, and halved recursively by inverse variance.", nil
@@ -97,7 +97,7 @@ func chooseWeights(ctx context.Context, in api.OptimizeInput, c risk.Covariance,
 		weights, err = risk.MeanVariance(ctx, c, excess, aversion, bounds)
 	default:
 		fraction := cmp.Or(in.KellyFraction, 1)
-		bounds.Min = givenOr(in.MinWeight, math.Inf(-1))
+		bounds.Min = settingOr(in.MinWeight, math.Inf(-1))
 		weights, err = risk.Kelly(ctx, c, excess, fraction, bounds)
 		return weights, fmt.Sprintf("This is %v times the Kelly bet, rebalanced continuously. Cash and debt bear the risk-free rate of %v.", fraction, in.RiskFreeAnnual), err
 	}

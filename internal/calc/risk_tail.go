@@ -15,7 +15,7 @@ import (
 )
 
 func valueAtRisk(ctx context.Context, in api.ValueAtRiskInput) (out api.ValueAtRisk, err error) {
-	out.Method, out.Confidence, out.Horizon = cmp.Or(in.Method, "historical"), givenOr(in.Confidence, 0.95), cmp.Or(in.Horizon, 1)
+	out.Method, out.Confidence, out.Horizon = cmp.Or(in.Method, "historical"), settingOr(in.Confidence, 0.95), cmp.Or(in.Horizon, 1)
 	if in.Method == "" && in.Volatility != nil {
 		out.Method = "parametric"
 	}
@@ -44,7 +44,7 @@ func valueAtRisk(ctx context.Context, in api.ValueAtRiskInput) (out api.ValueAtR
 		tail = risk.Normal{Mean: period.Mean * horizon, StdDev: period.StdDev * math.Sqrt(horizon)}.Tail(out.Confidence)
 		out.Assumptions = append(out.Assumptions, "Returns are normal and independent, and add without compounding. Real tails are usually fatter.")
 	default:
-		out.Simulations, out.Seed = cmp.Or(in.Simulations, 100_000), new(givenOr(in.Seed, 1))
+		out.Simulations, out.Seed = cmp.Or(in.Simulations, 100_000), new(settingOr(in.Seed, 1))
 		outcomes, err := period.Simulate(ctx, out.Horizon, out.Simulations, uint64(*out.Seed))
 		if err != nil {
 			return out, err

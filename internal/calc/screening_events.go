@@ -56,7 +56,7 @@ func studyEvents(_ context.Context, in api.EventStudyInput) (out api.EventStudyR
 func newEventStudy(in api.EventStudyInput, caveats *api.Caveats) (events.Study, error) {
 	study := events.Study{
 		Returns: in.Returns, Benchmark: in.Benchmark, Model: cmp.Or(events.Model(in.Model), events.Market),
-		Before: givenOr(in.Before, 5), After: givenOr(in.After, 5), Estimation: cmp.Or(in.Estimation, 120),
+		Before: settingOr(in.Before, 5), After: settingOr(in.After, 5), Estimation: cmp.Or(in.Estimation, 120),
 	}
 	if in.Model == "" && len(in.Benchmark) == 0 {
 		study.Model = events.MeanAdjusted

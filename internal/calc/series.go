@@ -105,7 +105,7 @@ func ifDefined(value float64) *float64 {
 	return &value
 }
 
-func givenOr[T any](given *T, fallback T) T {
+func settingOr[T any](given *T, fallback T) T {
 	if given == nil {
 		return fallback
 	}

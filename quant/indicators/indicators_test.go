@@ -86,6 +86,8 @@ func TestSmallWorkedExamples(t *testing.T) {
 		{"percent_b", []float64{2, 2}, [][]float64{{na, 0.75, 0.25, 0.75, 0.25}}},
 		{"chop", []float64{2}, [][]float64{{na, 100 * math.Log2(5.0/4), 100 * math.Log2(5.0/3), 100 * math.Log2(8.0/7), 100 * math.Log2(14.0/9)}}},
 		{"vwap", nil, [][]float64{{10, 45.0 / 4, 67.0 / 6, 385.0 / 30, 385.0 / 30}}},
+		{"obv", nil, [][]float64{{na, 3, 1, 5, 5}}},
+		{"lowestbars", []float64{2}, [][]float64{{na, -1, -1, -1, 0}}},
 		{"pvt", nil, [][]float64{{na, 0.6, 0.6 - 1.0/6, 0.6 - 1.0/6 + 20.0/11, 0.6 - 1.0/6 + 20.0/11}}},
 		{"cmf", []float64{2}, [][]float64{{na, 0.25, 0.2, 1.0 / 3, 0.5}}},
 		{"efi", []float64{1}, [][]float64{{na, 6, -2, 20, 0}}},

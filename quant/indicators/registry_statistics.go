@@ -2,13 +2,13 @@ package indicators
 
 var statisticsFamily = []Indicator{
 	{
-		Name: "highest", Alias: "max", Source: "high",
+		Name: "highest", Source: "high",
 		Summary: "Largest value in the window.",
 		Params:  []Param{{Name: "length", Default: 20, Min: 1, Max: MaxLength, Whole: true}},
 		one:     func(in input) []float64 { return Highest(in.x, in.n(0)) },
 	},
 	{
-		Name: "lowest", Alias: "min", Source: "low",
+		Name: "lowest", Source: "low",
 		Summary: "Smallest value in the window.",
 		Params:  []Param{{Name: "length", Default: 20, Min: 1, Max: MaxLength, Whole: true}},
 		one:     func(in input) []float64 { return Lowest(in.x, in.n(0)) },

@@ -8,7 +8,7 @@ var volumeFamily = []Indicator{
 	},
 	{
 		Name: "obv", Columns: []string{"close", "volume"},
-		Summary: "On-balance volume, from 0 on the first bar.",
+		Summary: "On-balance volume, counted from the second bar.",
 		one:     func(in input) []float64 { return OBV(in.Close, in.Volume) },
 	},
 	{

@@ -1,5 +1,7 @@
 package indicators
 
+import "math"
+
 // Cumulative returns the running total.
 func Cumulative(x []float64) []float64 {
 	return rolling(x, 1, func(out, x []float64) {
@@ -16,9 +18,14 @@ func VWAP(x, volume []float64) []float64 {
 	return over(Cumulative(times(x, volume)), Cumulative(volume))
 }
 
-// OBV returns on-balance volume, which is 0 on the first bar.
+// OBV returns on-balance volume, from the second bar on.
 func OBV(closes, volume []float64) []float64 {
-	direction := each(Change(closes, 1), func(change float64) float64 { return flag(change > 0) - flag(change < 0) })
+	direction := each(Change(closes, 1), func(change float64) float64 {
+		if change == 0 {
+			return 0
+		}
+		return change / math.Abs(change)
+	})
 	return Cumulative(times(direction, volume))
 }
 

@@ -104,19 +104,15 @@ func extremes(x []float64, n int, sign float64) []float64 {
 	})
 }
 
-// HighestBars returns the offset to the latest highest of the last n values: 0 or negative.
+// HighestBars returns the offset to the highest of the last n values: 0 or negative. Of ties the oldest counts.
 func HighestBars(x []float64, n int) []float64 { return offsetOf(x, n, slices.Max) }
 
-// LowestBars returns the offset to the latest lowest of the last n values: 0 or negative.
+// LowestBars returns the offset to the lowest of the last n values: 0 or negative. Of ties the oldest counts.
 func LowestBars(x []float64, n int) []float64 { return offsetOf(x, n, slices.Min) }
 
 func offsetOf(x []float64, n int, pick func([]float64) float64) []float64 {
 	return windows(x, n, func(window []float64) float64 {
-		i, picked := n-1, pick(window)
-		for window[i] != picked {
-			i--
-		}
-		return float64(i - (n - 1))
+		return float64(slices.Index(window, pick(window)) - (n - 1))
 	})
 }
 

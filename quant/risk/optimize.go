@@ -69,8 +69,8 @@ func MaxSharpe(ctx context.Context, c Covariance, excess []float64, bounds Bound
 	return nil, ErrNoPremium
 }
 
-// RiskParity returns the long weights with which every asset adds the same risk.
-func RiskParity(ctx context.Context, c Covariance) ([]float64, error) {
+// Parity returns the long weights with which every asset adds the same risk.
+func Parity(ctx context.Context, c Covariance) ([]float64, error) {
 	if _, ok := c.factor(c.all(), singular); !ok {
 		return nil, ErrSingular
 	}

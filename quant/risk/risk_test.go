@@ -54,7 +54,7 @@ func TestClosedForms(t *testing.T) {
 	expect(14.0/38, 24.0/38)(MeanVariance(ctx, c, excess, 5, longOnly))
 	expect(scaled(kelly, 0.5)...)(Kelly(ctx, c, excess, 0.5, unbounded))
 	expect(1, 1)(Kelly(ctx, c, excess, 1, longOnly))
-	expect(1.0/3, 2.0/3)(RiskParity(ctx, c))
+	expect(1.0/3, 2.0/3)(Parity(ctx, c))
 	expect(0.2, 0.8)(HRP(c), nil)
 }
 
@@ -79,7 +79,7 @@ func TestFailures(t *testing.T) {
 		}
 	}
 	expect(ErrSingular)(MinVariance(ctx, Covariance{{1, 1}, {1, 1}}, longOnly))
-	expect(ErrSingular)(RiskParity(ctx, Covariance{{1, -1}, {-1, 1}}))
+	expect(ErrSingular)(Parity(ctx, Covariance{{1, -1}, {-1, 1}}))
 	expect(ErrInfeasible)(MinVariance(ctx, c, Bounds{0, 0.4}))
 	expect(ErrNoPremium)(MaxSharpe(ctx, c, []float64{-0.01, -0.02}, longOnly))
 	expect(ErrNoPremium)(MaxSharpe(ctx, c, []float64{0, 0}, longOnly))
@@ -132,7 +132,7 @@ func TestRiskParityEqualisesRisk(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(1, 100).Draw(t, "assets")
 		c, _ := randomMarket(rapid.Uint64().Draw(t, "seed"), n)
-		weights, err := RiskParity(t.Context(), c)
+		weights, err := Parity(t.Context(), c)
 		if err != nil || slices.Min(weights) <= 0 || !near(c.RiskShares(weights), slices.Repeat([]float64{1 / float64(n)}, n), 1e-10) {
 			t.Fatalf("weights %v: %v", weights, err)
 		}
