@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -33,6 +34,9 @@ func (m Money) String() string {
 	}
 	return m.Decimal.String()
 }
+
+// Format prints the amount as String does, and not as the embedded decimal would.
+func (m Money) Format(w fmt.State, _ rune) { fmt.Fprintf(w, fmt.FormatString(w, 's'), m.String()) }
 
 // MarshalJSON writes the amount as a string.
 func (m Money) MarshalJSON() ([]byte, error) { return []byte(`"` + m.String() + `"`), nil }

@@ -19,7 +19,7 @@ func TestTheDemoNeedsNothingAndLeavesNothing(t *testing.T) {
 	t.Parallel()
 	scratch := t.TempDir()
 	m := newMachine(t, "TMPDIR="+scratch)
-	m.run("", "demo").want(t, 0, `"cash":"100000.00"`, "forbidden", "reauthorization_required", "revoke_grant", "chain verifies")
+	m.run("", "demo").want(t, 0, "SYNTHETIC", "DEMO.BONDS: filled", `"name":"Synthetic 60/40"`, "applied: false", "applied: true", "forbidden", "reauthorization_required", "revoke_grant", "chain verifies")
 	if left, _ := os.ReadDir(scratch); len(left) > 0 {
 		t.Errorf("it left %v", left)
 	}
@@ -29,7 +29,7 @@ func TestTheDemoNeedsNothingAndLeavesNothing(t *testing.T) {
 	entry := m.with("PFIN_HOME=" + kept.Home)
 	_, err := entry.with("PFIN_PROFILE="+kept.MCPServers["pfin-demo"].Env["PFIN_PROFILE"]).mcp().Call(snapshot, api.None{})
 	testenv.Must(t, err)
-	entry.run(kept.Password.Reveal()+"\n"+kept.RecoveryCodes[0], "grants", "list", "--password-stdin").want(t, 0, "demo-agent")
+	entry.run(kept.Password.Reveal()+"\n"+kept.RecoveryCodes[0].Reveal(), "grants", "list", "--password-stdin").want(t, 0, "demo-agent")
 }
 
 func TestExitCodesAndStreams(t *testing.T) {

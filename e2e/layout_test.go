@@ -19,7 +19,7 @@ var layers = []string{
 	"internal/store", "internal/tabular", "internal/audit internal/jobs internal/market", "internal/broker internal/artifacts",
 	"auth", "grants", "paper", "internal/alpaca", "owner", "internal/portfolio",
 	"internal/web internal/drive internal/autostart", "internal/oauth internal/console internal/httpapi internal/remote",
-	"internal/server internal/demo", "internal/cli", "cmd/pfin",
+	"internal/server", "internal/demo", "internal/cli", "cmd/pfin",
 }
 
 var onlyForTests = regexp.MustCompile(`test$|^internal/testenv$|^e2e$|^bench`)

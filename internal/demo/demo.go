@@ -19,12 +19,15 @@ import (
 
 // Report is what the demo saw.
 type Report struct {
-	Tools    []string         `json:"tools"`
-	Snapshot api.Snapshot     `json:"snapshot"`
-	Refused  *ops.Error       `json:"refused"`
-	Revoked  *ops.Error       `json:"after_revocation"`
-	Audit    api.AuditVerdict `json:"audit"`
-	Kept     *Kept            `json:"kept,omitempty"`
+	Fill      api.Order        `json:"fill"`
+	Tools     []string         `json:"tools"`
+	Snapshot  api.Snapshot     `json:"snapshot"`
+	Refused   *ops.Error       `json:"refused"`
+	Revoked   *ops.Error       `json:"after_revocation"`
+	DryRun    api.Change       `json:"dry_run"`
+	Confirmed api.Change       `json:"confirmed"`
+	Audit     api.AuditVerdict `json:"audit"`
+	Kept      *Kept            `json:"kept,omitempty"`
 }
 
 type demo struct {
@@ -36,13 +39,15 @@ type demo struct {
 
 	url           string
 	password      ops.Secret
-	seed          string
-	recoveryCodes []string
+	seed          ops.Secret
+	recoveryCodes []ops.Secret
 
-	agent *profiles.Session
-	grant api.Grant
-	mcp   *drive.MCP
-	owner *client.Client
+	service      *client.Service
+	ownerSession api.SignedIn
+	agent        *profiles.Session
+	grant        api.Grant
+	mcp          *drive.MCP
+	owner        *client.Client
 }
 
 // Run tells the story to out. With keep, the service stays up afterwards.
@@ -52,6 +57,7 @@ func Run(ctx context.Context, out io.Writer, keep bool) (_ Report, err error) {
 		return Report{}, err
 	}
 	d := &demo{ctx: ctx, out: out, folder: profiles.Folder{Home: config.Home(dir), Start: client.StartOrCreate}, password: ops.NewSecret("demo-")[:21]}
+	d.service = client.Local(d.folder.Home, client.StartNever)
 	defer func() {
 		if d.mcp != nil {
 			_ = d.mcp.Close()
@@ -62,7 +68,7 @@ func Run(ctx context.Context, out io.Writer, keep bool) (_ Report, err error) {
 		}
 	}()
 	fmt.Fprintln(out, "pfin demo: a throwaway service and paper account. Your own data is not touched.")
-	steps := []func() error{d.consent, d.snapshot, d.refusal, d.revocation, d.auditTrail}
+	steps := []func() error{d.history, d.catchUp, d.consent, d.snapshot, d.refusal, d.revocation, d.ownerMode, d.auditTrail}
 	if keep {
 		steps = append(steps, d.keep)
 	}
@@ -72,7 +78,7 @@ func Run(ctx context.Context, out io.Writer, keep bool) (_ Report, err error) {
 		}
 	}
 	if !keep {
-		fmt.Fprintln(out, "\nTo look around in the console, run: pfin demo --keep\nTo connect a real agent, run:       pfin profile create agent && pfin agent signin")
+		fmt.Fprintln(out, "\nTo look around in the console, run: pfin demo --keep\nTo connect a real agent, run:       pfin setup")
 	}
 	return d.report, nil
 }
@@ -85,14 +91,14 @@ func (d *demo) step(title string) {
 func (d *demo) say(format string, args ...any) { fmt.Fprintf(d.out, "   "+format+"\n", args...) }
 
 // nextCode spends a recovery code, so that the demo never waits for the clock.
-func (d *demo) nextCode() string {
+func (d *demo) nextCode() ops.Secret {
 	code := d.recoveryCodes[0]
 	d.recoveryCodes = d.recoveryCodes[1:]
 	return code
 }
 
 func (d *demo) asPerson() *client.Client {
-	return &client.Client{Service: d.agent.Client.Service, Person: &client.Person{Password: d.password, Code: ops.Secret(d.nextCode())}}
+	return &client.Client{Service: d.service, Person: &client.Person{Password: d.password, Code: d.nextCode()}}
 }
 
 // refusedWith returns the error that a step set out to show, or says what came instead.

@@ -9,10 +9,8 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
-	"time"
-
-	"github.com/pquerna/otp/totp"
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/client"
@@ -23,27 +21,17 @@ import (
 
 const agentProfile = "demo-agent"
 
-func (d *demo) consent() error {
-	d.step("An agent asks for access. The owner enrols and approves on the consent page.")
-	p, err := d.folder.Create(d.ctx, profiles.Profile{Name: agentProfile, CredentialStore: profiles.StoreFile})
-	if err != nil {
+func (d *demo) consent() (err error) {
+	d.step("An agent asks for access, and the owner ticks part of it on the consent page.")
+	if d.agent, err = d.newProfile(agentProfile, ops.Agent); err != nil {
 		return err
 	}
-	if d.agent, err = d.folder.Open(p); err != nil {
+	if err := d.signIn(profiles.Request{Scopes: []ops.Scope{api.ScopePropose}}, api.ScopeSnapshot); err != nil {
 		return err
 	}
-	var enrolment api.Enrolment
-	if err := d.agent.Client.Service.Post(d.ctx, "/local/enrolments", api.EnrolmentRequest{}, &enrolment); err != nil {
-		return err
-	}
-	if err := d.signIn(profiles.Request{Enrolment: enrolment.Secret, Scopes: []ops.Scope{api.ScopePortfolio}}, api.ScopeSnapshot); err != nil {
-		return err
-	}
-	d.say("requested  %s %s", api.ScopeSnapshot, api.ScopePortfolio)
+	d.say("requested  %s %s", api.ScopeSnapshot, api.ScopePropose)
 	d.say("granted    %s, on %s, for %s", api.Join(d.grant.Scopes, " "), d.grant.Account, api.Life(d.grant.LifeHours))
-	signedIn, err := client.Call(d.ctx, d.asPerson(), api.CreateSession, api.NewSession{Kind: api.SessionTerminal, Label: "The demo"})
-	d.owner = &client.Client{Service: d.agent.Client.Service, Tokens: client.StaticToken(signedIn.Token)}
-	return err
+	return nil
 }
 
 // signIn plays both sides: the agent's sign-in, and the owner at the form.
@@ -64,16 +52,7 @@ func (d *demo) approve(address string, ticked []ops.Scope) error {
 		return err
 	}
 	d.url = page.URL.Scheme + "://" + page.URL.Host
-	var code string
-	if d.seed == "" {
-		d.seed, d.recoveryCodes = page.Factors()
-		if code, err = totp.GenerateCode(d.seed, time.Now()); err != nil {
-			return err
-		}
-	} else {
-		code = d.nextCode()
-	}
-	page, err = page.Submit(url.Values{"password": {d.password.Reveal()}, "code": {code}, "scope": {api.Join(ticked, " ")}, "decision": {"approve"}})
+	page, err = page.Submit(url.Values{"password": {d.password.Reveal()}, "code": {d.nextCode().Reveal()}, "scope": {api.Join(ticked, " ")}, "decision": {"approve"}})
 	if err == nil && page.Status != http.StatusOK {
 		err = fmt.Errorf("the consent form was refused: %s", page.Problem())
 	}
@@ -154,13 +133,13 @@ func (d *demo) revocation() error {
 }
 
 func (d *demo) auditTrail() error {
-	d.step("All of it is in the audit log.")
-	page, err := client.Call(d.ctx, d.owner, api.ListAudit, api.AuditQuery{OldestFirst: true, SkipOwnerReads: true})
+	d.step("All of it is in the audit log. Its newest entries:")
+	page, err := client.Call(d.ctx, d.owner, api.ListAudit, api.AuditQuery{SkipOwnerReads: true, Page: api.Page{Limit: 9}})
 	if err != nil {
 		return err
 	}
-	for _, e := range page.Entries {
-		d.say("%2d  %-11s %-27s %s", e.Seq, e.ActorName, e.Action, e.Outcome)
+	for _, e := range slices.Backward(page.Entries) {
+		d.say("%3d  %-11s %-27s %s", e.Seq, e.ActorName, e.Action, e.Outcome)
 	}
 	if d.report.Audit, err = client.Call(d.ctx, d.owner, api.VerifyAudit, api.AuditCheck{}); err != nil {
 		return err
