@@ -113,6 +113,7 @@ func TestRenewalRefusalAndTheDevicePageInChromium(t *testing.T) {
 	b.open(console)
 	b.sees("Sign in")
 	b.fill("password", password, "code", m.code()+"\r")
+	b.sees("Paper equity")
 	b.press("Grants")
 	b.sees(name)
 	b.press("Revoke")

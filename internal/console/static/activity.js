@@ -39,7 +39,7 @@ export function activityTable(query) {
     ["Time", (entry) => exactTime(entry.at)],
     ["Who", who],
     ["What", what],
-    ["Outcome", ({ outcome }) => badge(words(outcome), { ok: "good", dry_run: "" }[outcome] ?? "bad")],
+    ["Outcome", ({ outcome }) => badge(words(outcome), { ok: "good", dry_run: "", intent: "" }[outcome] ?? "bad")],
   ];
   return table(columns, async (cursor) => {
     const page = await call("list_audit", { ...query, cursor });

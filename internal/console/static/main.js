@@ -1,23 +1,37 @@
+import { accountTools } from "./account.js";
 import { activityPage } from "./activity.js";
+import { approvalsPage } from "./approvals.js";
 import { find, nodes, problem } from "./dom.js";
+import { feedbackPage } from "./feedback.js";
 import { refresh } from "./forms.js";
 import { grantsPage } from "./grants.js";
+import { ordersPage, positionsPage } from "./holdings.js";
+import { overviewPage } from "./overview.js";
 import { claimSession, signedIn } from "./service.js";
 import { logOut, sessionsPage, signInPage } from "./sessions.js";
+import { strategyPage } from "./strategy.js";
 
-/** @type {Map<string, (argument?: string) => Promise<import("./dom.js").Child[]>>} */
-const pages = new Map([
+/** @type {[string, (argument?: string) => Promise<import("./dom.js").Child[]>][]} */
+const routes = [
+  ["overview", overviewPage],
+  ["positions", positionsPage],
+  ["orders", ordersPage],
+  ["strategy", strategyPage],
+  ["approvals", approvalsPage],
   ["grants", grantsPage],
   ["sessions", sessionsPage],
   ["activity", activityPage],
-]);
+  ["feedback", feedbackPage],
+];
+const pages = new Map(routes);
 
 let latest = 0;
 
 async function show() {
   const turn = ++latest;
   const [, requested, argument] = location.hash.split("/");
-  const name = pages.has(requested) ? requested : "grants";
+  const name = pages.has(requested) ? requested : "overview";
+  const tools = signedIn() && (await accountTools().catch(() => []));
   const content = signedIn() && (await pages.get(name)?.(argument).catch((error) => [problem(error)]));
   if (turn !== latest) return; // the person has moved on
 
@@ -25,6 +39,7 @@ async function show() {
   const open = signedIn();
   const main = find("main");
   main.replaceChildren(...nodes(open && content ? content : signInPage()));
+  find("#account").replaceChildren(...nodes(tools || []));
   find("nav").hidden = find("#tools").hidden = !open;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.getAttribute("href") === `#/${name}` ? "page" : null;
   document.title = `${main.querySelector("h1")?.textContent ?? "Console"} · pfin`;

@@ -25,7 +25,7 @@ export async function table(columns, load, empty) {
       if (body.rows.length === 0) card.replaceChildren(h("p", { className: "empty" }, empty));
       return;
     }
-    const more = button("Show older", () => {
+    const more = button("Show more", () => {
       more.remove();
       add(next).catch((error) => card.append(problem(error)));
     }, "more");

@@ -1,0 +1,37 @@
+import { h } from "./dom.js";
+
+const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 4 });
+const percentage = new Intl.NumberFormat("en-US", { style: "percent", maximumFractionDigits: 2 });
+
+/**
+ * Intl takes the decimal string as it is, so no amount passes through a float.
+ * @param {string | undefined} amount
+ */
+export const money = (amount) => amount && dollars.format(/** @type {`${number}`} */ (amount));
+
+/** @param {number} fraction */
+export const percent = (fraction) => percentage.format(fraction);
+
+/** @param {string} quantity */
+export function shares(quantity) {
+  return h("span", { title: quantity }, quantity.replace(/(\.\d{4})\d+$/, "$1…"));
+}
+
+/** @typedef {{symbol: string, side: string, quantity?: string, amount?: string, limit_price?: string, price: string}} PlannedOrder */
+
+/** @param {PlannedOrder} order */
+export function orderText({ side, symbol, quantity, amount, limit_price: limit }) {
+  return h("span", {}, side === "buy" ? "Buy " : "Sell ", quantity ? shares(quantity) : `${money(amount)} of`, " ", h("strong", {}, symbol),
+    limit && ` at ${money(limit)} or better`);
+}
+
+/** @typedef {{path: string, before: unknown, after: unknown}} Difference */
+
+/** @param {Difference[]} diff */
+export function differences(diff) {
+  const text = (/** @type {unknown} */ value) => (typeof value === "string" ? value : JSON.stringify(value));
+  return h("ul", { className: "plain" }, ...diff.map(({ path, before, after }) => h("li", {}, h("code", {}, path), `: ${text(before)} → `, h("strong", {}, text(after)))));
+}
+
+/** @param {string[]} [texts] */
+export const warnings = (texts = []) => texts.map((text) => h("p", { className: "warning" }, text));
