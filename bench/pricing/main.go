@@ -14,6 +14,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"slices"
 	"time"
 
 	"github.com/pfin/pfin/quant/options"
@@ -24,11 +25,6 @@ const (
 	rounds = 7
 	target = 2.0
 )
-
-type quote struct {
-	options.Option
-	price float64
-}
 
 // pass is the time for solving every quote, and the worst error in a volatility.
 type pass struct{ Seconds, Worst float64 }
@@ -48,51 +44,63 @@ func compare() error {
 	defer os.Remove(file.Name())
 	var rows []float64
 	for _, q := range quotes {
-		rows = append(rows, q.Type.Sign(), q.Spot, q.Strike, q.Years, q.Rate, q.Yield, q.price, q.Vol)
+		rows = append(rows, q.Type.Sign(), q.Spot, q.Strike, q.Years, q.Rate, q.Yield, q.Price, q.Vol)
 	}
 	if err := errors.Join(binary.Write(file, binary.LittleEndian, rows), file.Close()); err != nil {
 		return err
 	}
 
-	// The two take turns and keep their best, so that a busy machine is fair to both.
-	ours, theirs := pass{Seconds: math.Inf(1)}, pass{Seconds: math.Inf(1)}
+	// They take turns and keep their best, so that a busy machine is fair to all.
+	var batch, loop, peer pass
 	for range rounds {
-		if err := errors.Join(ours.keepBest(solve(quotes)), theirs.keepBest(solveInPython(file.Name()))); err != nil {
+		batch.keepBest(solve(quotes, options.ImplyVols))
+		loop.keepBest(solve(quotes, oneAtATime))
+		theirs, err := solveInPython(file.Name())
+		if err != nil {
 			return err
 		}
+		peer.keepBest(theirs)
 	}
-	ours.print("pfin")
-	theirs.print("scipy Newton")
-	fmt.Printf("implied volatility: %.2f times scipy (target %.0f)\n", theirs.Seconds/ours.Seconds, target)
+	peer.print("scipy Newton, vectorised", peer)
+	loop.print("ImpliedVol, in a loop", peer)
+	batch.print("ImplyVols", peer)
+	fmt.Printf("implied volatility: %.2f times scipy (target %.0f)\n", peer.Seconds/batch.Seconds, target)
 	return nil
 }
 
 // makeQuotes keeps to ordinary options, on which plain Newton converges.
-func makeQuotes() []quote {
+func makeQuotes() []options.Quote {
 	random := rand.New(rand.NewPCG(1, 2))
 	between := func(low, high float64) float64 { return low + (high-low)*random.Float64() }
-	quotes := make([]quote, count)
+	quotes := make([]options.Quote, count)
 	for i := range quotes {
 		o := options.Option{
 			Type: []options.Type{options.Call, options.Put}[random.IntN(2)], Spot: 100, Strike: between(80, 120),
 			Years: between(0.25, 2), Rate: between(0, 0.06), Yield: between(0, 0.03), Vol: between(0.15, 0.6),
 		}
-		quotes[i] = quote{o, o.Price()}
+		quotes[i] = options.Quote{Option: o, Price: o.Price()}
 	}
 	return quotes
 }
 
-func solve(quotes []quote) (p pass, err error) {
-	began := time.Now()
-	for _, q := range quotes {
-		vol, err := q.ImpliedVol(q.price)
-		if err != nil {
-			return p, err
-		}
-		p.Worst = max(p.Worst, math.Abs(vol-q.Vol))
+func solve(quotes []options.Quote, imply func([]options.Quote)) pass {
+	unsolved := slices.Clone(quotes)
+	for i := range unsolved {
+		unsolved[i].Vol = 0
 	}
-	p.Seconds = time.Since(began).Seconds()
-	return p, nil
+	began := time.Now()
+	imply(unsolved)
+	p := pass{Seconds: time.Since(began).Seconds()}
+	for i, q := range quotes {
+		p.Worst = max(p.Worst, math.Abs(unsolved[i].Vol-q.Vol))
+	}
+	return p
+}
+
+func oneAtATime(quotes []options.Quote) {
+	for i, q := range quotes {
+		quotes[i].Vol, _ = q.ImpliedVol(q.Price) // a failure shows in the worst error
+	}
 }
 
 func solveInPython(path string) (p pass, err error) {
@@ -107,13 +115,12 @@ func solveInPython(path string) (p pass, err error) {
 	return p, err
 }
 
-func (p *pass) keepBest(next pass, err error) error {
-	if err == nil && next.Seconds < p.Seconds {
+func (p *pass) keepBest(next pass) {
+	if p.Seconds == 0 || next.Seconds < p.Seconds {
 		*p = next
 	}
-	return err
 }
 
-func (p pass) print(name string) {
-	fmt.Printf("%-13s %5.2f million a second, worst error %.0e\n", name, count/p.Seconds/1e6, p.Worst)
+func (p pass) print(name string, peer pass) {
+	fmt.Printf("%-25s %5.2f million a second, ratio %.2f, worst error %.0e\n", name, count/p.Seconds/1e6, peer.Seconds/p.Seconds, p.Worst)
 }

@@ -30,7 +30,7 @@ func (o Option) Greeks() Greeks {
 	d1 := d2 + deviation
 	carry := math.Exp(-o.Yield * o.Years)
 	delta := sign * carry * normalCDF(sign*d1)
-	borrowed := sign * o.presentStrike() * normalCDF(sign*d2)
+	borrowed := sign * o.Strike * o.discount() * normalCDF(sign*d2)
 	g := Greeks{Price: o.Price(), Delta: delta, Theta: o.Yield*o.Spot*delta - o.Rate*borrowed, Rho: o.Years * borrowed}
 	if density := carry * normalPDF(d1); density != 0 {
 		g.Gamma = density / (o.Spot * deviation)

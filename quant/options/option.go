@@ -51,37 +51,51 @@ func (o Option) Deviation() float64 { return o.Vol * math.Sqrt(o.Years) }
 
 // Bounds returns the European price at no volatility and at infinite volatility.
 func (o Option) Bounds() (lower, upper float64) {
-	receive, pay := o.presentSpot(), o.presentStrike()
+	upper = o.Forward()
 	if o.Type == Put {
-		receive, pay = pay, receive
+		upper = o.Strike
 	}
-	return max(receive-pay, 0), receive
+	o.Vol = 0
+	return o.Price(), upper * o.discount()
 }
 
 // Price returns the European price.
 func (o Option) Price() float64 {
-	lower, _ := o.Bounds()
-	deviation := o.Deviation()
-	if deviation == 0 || o.Spot == 0 {
-		return lower
+	forward, gap := o.forwardGap()
+	value := max(o.Type.Sign()*gap, 0)
+	if deviation := o.Deviation(); deviation != 0 && forward != 0 {
+		lesser, mean := min(forward, o.Strike), math.Sqrt(forward*o.Strike)
+		value += mean * timeValue(logDistance(gap, lesser), mean/lesser, deviation)
 	}
-	distance := math.Abs(o.logMoneyness())
-	ratio := math.Exp(distance / 2)
-	return lower + math.Sqrt(o.presentSpot())*math.Sqrt(o.presentStrike())*timeValue(distance, ratio, deviation)
+	return value * o.discount()
 }
 
-func (o Option) presentSpot() float64   { return o.Spot * math.Exp(-o.Yield*o.Years) }
-func (o Option) presentStrike() float64 { return o.Strike * math.Exp(-o.Rate*o.Years) }
+func (o Option) discount() float64 { return math.Exp(-o.Rate * o.Years) }
 
-// logMoneyness returns ln(forward/strike), with all its digits near the money.
+// forwardGap returns the forward, and the forward less the strike with the
+// digits that subtracting the two would lose near the money.
+func (o Option) forwardGap() (forward, gap float64) {
+	carry := (o.Rate - o.Yield) * o.Years
+	if carry < -1 {
+		return o.Forward(), o.Forward() - o.Strike
+	}
+	growth := o.Spot * math.Expm1(carry)
+	return o.Spot + growth, o.Spot - o.Strike + growth
+}
+
+// logMoneyness returns ln(forward/strike).
 func (o Option) logMoneyness() float64 {
-	gap := o.Spot - o.Strike
-	return math.Copysign(math.Log1p(math.Abs(gap)/min(o.Spot, o.Strike)), gap) + (o.Rate-o.Yield)*o.Years
+	forward, gap := o.forwardGap()
+	return math.Copysign(logDistance(gap, min(forward, o.Strike)), gap)
 }
 
-// timeValue is the price of the out-of-the-money option, in units of the
-// geometric mean of the present spot and strike. By parity the other option has
-// the same. Distance is |ln(forward/strike)|, and ratio is exp(distance/2).
+// logDistance returns |ln(a/b)| from a-b and the lesser of the two.
+func logDistance(gap, lesser float64) float64 { return math.Log1p(math.Abs(gap) / lesser) }
+
+// timeValue is the out-of-the-money option's expected payoff, in units of the
+// geometric mean of forward and strike. By parity the other option has the same
+// above its intrinsic value. Distance is |ln(forward/strike)|, and ratio is
+// exp(distance/2).
 func timeValue(distance, ratio, deviation float64) float64 {
 	away := distance / deviation
 	if deviation > 1e-3 {

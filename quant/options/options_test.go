@@ -134,19 +134,42 @@ func TestProbTouch(t *testing.T) {
 	})
 }
 
-func BenchmarkImpliedVol(b *testing.B) {
+func ordinaryQuotes() []options.Quote {
 	random := rand.New(rand.NewPCG(1, 2))
-	var contracts [4096]options.Option
-	var prices [len(contracts)]float64
-	for i := range contracts {
-		contracts[i] = options.Option{
+	quotes := make([]options.Quote, 20_001)
+	for i := range quotes {
+		o := options.Option{
 			Type: options.Call, Spot: 100, Strike: 80 + 40*random.Float64(), Years: 0.25 + 1.75*random.Float64(), Rate: 0.04, Vol: 0.15 + 0.45*random.Float64(),
 		}
-		prices[i] = contracts[i].Price()
+		quotes[i] = options.Quote{Option: o, Price: o.Price()}
 	}
-	for i := 0; b.Loop(); i = (i + 1) % len(contracts) {
-		if _, err := contracts[i].ImpliedVol(prices[i]); err != nil {
+	return quotes
+}
+
+func TestImplyVolsAgreesWithOneAtATime(t *testing.T) {
+	quotes := ordinaryQuotes()
+	quotes[40].Price, quotes[41].Years = -1, 0
+	options.ImplyVols(quotes)
+	for i, q := range quotes {
+		if vol, err := q.ImpliedVol(q.Price); (err != nil) != math.IsNaN(q.Vol) || err == nil && vol != q.Vol {
+			t.Fatalf("quote %d has %v, but alone %v, %v", i, q.Vol, vol, err)
+		}
+	}
+}
+
+func BenchmarkImpliedVol(b *testing.B) {
+	quotes := ordinaryQuotes()
+	for i := 0; b.Loop(); i = (i + 1) % len(quotes) {
+		if _, err := quotes[i].ImpliedVol(quotes[i].Price); err != nil {
 			b.Fatal(err)
 		}
 	}
+}
+
+func BenchmarkImplyVols(b *testing.B) {
+	quotes := ordinaryQuotes()
+	for b.Loop() {
+		options.ImplyVols(quotes)
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(quotes)), "ns/quote")
 }
