@@ -78,7 +78,7 @@ func (r *pricingReview) fraction(field string, value, doubtful, refused float64)
 		return value
 	}
 	meant := api.Money{Decimal: decimal.NewFromFloat(r.signed(field, value)).Shift(-2)}
-	lesson := fmt.Sprintf("is a fraction, so %g means %.10g%%: for %g%%, give %.40s", value, 100*value, value, meant)
+	lesson := fmt.Sprintf("is a fraction, so %g means %.10g%%: for %g%%, give %.40s", value, 100*value, value, meant.String())
 	if r.require(math.Abs(value) < refused, field, "%s", lesson) {
 		r.warn("%s %s.", field, lesson)
 	}
