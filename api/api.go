@@ -16,7 +16,7 @@ import (
 //go:generate go run ./gen
 
 // Operations lists every operation, in the order of the docs.
-var Operations = slices.Concat([]ops.Declaration{GetAgentAccountSnapshot}, ownerOperations, proposalOperations, pricingOperations, statisticsOperations, adminOperations)
+var Operations = slices.Concat([]ops.Declaration{GetAgentAccountSnapshot}, ownerOperations, proposalOperations, pricingOperations, statisticsOperations, portfolioOperations, adminOperations)
 
 var adminOperations = []ops.Declaration{
 	GetOwnGrant,

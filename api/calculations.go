@@ -21,6 +21,11 @@ var (
 	PackScenario          = calculations("scenario")
 	PackScreening         = calculations("screening")
 	PackValuation         = calculations("valuation")
+
+	// PackPortfolio works on a supplied ledger, and with its own scope on stored ones.
+	PackPortfolio = &ops.Pack{Name: "portfolio", Scopes: []ops.Scope{ScopePortfolio, ScopeCompute}, OverMCP: true}
+	PackArtifact  = &ops.Pack{Name: "artifact", Scopes: []ops.Scope{ScopeCompute, ScopeResearch}, OverMCP: true}
+	PackJobs      = &ops.Pack{Name: "jobs", Scopes: []ops.Scope{ScopeCompute, ScopeResearch}, OverMCP: true}
 )
 
 // DefaultToolset is what the compute scope lists when nothing is selected.
@@ -32,14 +37,17 @@ var Toolsets = map[string][]*ops.Pack{
 		PackOptions, PackTechnicalAnalysis, PackStrategy, PackVolatility, PackStructure,
 		PackRisk, PackPerformance, PackCalendar, PackCrypto, PackFixedIncome,
 	},
-	"options":    {PackOptions, PackVolatility},
-	"strategies": {PackOptions, PackStrategy, PackVolatility},
-	"screening":  {PackScreening},
-	"valuation":  {PackValuation},
-	"scenarios":  {PackScenario},
+	"options":     {PackOptions, PackVolatility},
+	"strategies":  {PackOptions, PackStrategy, PackVolatility},
+	"screening":   {PackScreening},
+	"valuation":   {PackValuation},
+	"scenarios":   {PackScenario, PackArtifact},
+	"portfolio":   {PackPortfolio, PackRisk, PackPerformance, PackArtifact},
+	"backtesting": {PackPerformance, PackArtifact, PackJobs},
 	"full": {
 		PackOptions, PackTechnicalAnalysis, PackStrategy, PackVolatility, PackStructure, PackRisk, PackPerformance,
 		PackCalendar, PackCrypto, PackFixedIncome, PackScenario, PackScreening, PackValuation,
+		PackPortfolio, PackArtifact, PackJobs,
 	},
 }
 

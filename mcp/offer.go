@@ -63,7 +63,9 @@ func selected(pack *ops.Pack, viewer ops.Viewer, packs []*ops.Pack) bool {
 	case viewer.Kind == ops.Owner:
 		return len(pack.Scopes) == 0
 	}
-	return !slices.Equal(pack.Scopes, []ops.Scope{api.ScopeCompute}) || slices.Contains(api.Toolsets[api.DefaultToolset], pack)
+	// The compute scope opens more than it lists.
+	opensAndLists := func(scope ops.Scope) bool { return scope != api.ScopeCompute && slices.Contains(viewer.Scopes, scope) }
+	return slices.ContainsFunc(pack.Scopes, opensAndLists) || slices.Contains(api.Toolsets[api.DefaultToolset], pack)
 }
 
 func (o offer) toolNames() []string {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"maps"
@@ -64,13 +65,16 @@ func (s *Surface) invoke(ctx context.Context, name string, input json.RawMessage
 		}
 	}()
 	access := s.now()
-	invoker := access.Invoker
 	op, _ := api.Find(name)
 	if access.runsLocally(op) {
-		invoker = access.Local
-	} else if access.Problem != nil {
+		if result, err = access.Local.Invoke(ctx, name, input); !errors.Is(err, ops.ErrNeedsService) {
+			return result, err
+		}
+	}
+	if access.Problem != nil {
 		return nil, access.Problem
 	}
+	invoker := access.Invoker
 	result, err = invoker.Invoke(ctx, name, input)
 	for limit := 32; len(result) > MaxResultBytes && limit > 0 && bytes.Contains(api.Describe(op).InputSchema, []byte(`"cursor"`)); limit /= 2 {
 		result, err = invoker.Invoke(ctx, name, withLimit(input, limit))

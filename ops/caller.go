@@ -63,6 +63,15 @@ func (c Caller) OwnerID() string { return c.principal.OwnerID }
 // AccountID returns the account of a [Spec.PerAccount] operation.
 func (c Caller) AccountID() string { return c.principal.AccountID }
 
+// Needs refuses an agent whose grant lacks a scope, for an operation that
+// several scopes open but that reads more with one of them.
+func (c Caller) Needs(scope Scope, what string) error {
+	if c.principal.Kind == Standalone {
+		return ErrNeedsService
+	}
+	return Viewer{Kind: c.principal.Kind, Scopes: c.principal.Scopes}.May(Spec{Name: what, Effect: Read, Pack: &Pack{Scopes: []Scope{scope}}})
+}
+
 // ExpiresAt returns when the caller's grant or session ends.
 func (c Caller) ExpiresAt() time.Time { return c.principal.ExpiresAt }
 

@@ -40,6 +40,10 @@ type Error struct {
 	RetryAfterSeconds int    `json:"retry_after_seconds,omitempty"`
 }
 
+// ErrNeedsService is what a calculation in a client's own process answers when
+// its input names something stored. The client then asks the service.
+var ErrNeedsService = Errorf(ReauthorizationRequired, "this input names stored data, which takes a sign-in").WithHint("Give the data inline, or run: pfin agent signin")
+
 // Errorf makes an error with a code.
 func Errorf(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}

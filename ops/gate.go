@@ -169,7 +169,9 @@ func (g *Gate[T]) admit(stage *Stage[T], overQuota error) (result json.RawMessag
 
 func (g *Gate[T]) chooseAccount(stage *Stage[T], account string) error {
 	who := &stage.identity.Principal
-	if !stage.op.PerAccount || (who.Kind == Agent && (account == "" || account == who.AccountID)) {
+	// A calculation has the account too, since its input may name something stored.
+	perAccount := stage.op.PerAccount || (stage.op.Effect == Compute && who.Kind != Standalone)
+	if !perAccount || (who.Kind == Agent && (account == "" || account == who.AccountID)) {
 		return nil
 	}
 	var id string

@@ -25,18 +25,23 @@ func Bind[T any](gate *ops.Gate[T]) {
 
 // bind adapts a calculation. One that can run long must watch ctx.
 func bind[T, In, Out any](gate *ops.Gate[T], op *ops.Op[In, Out], calculate func(context.Context, In) (Out, error)) {
-	ops.BindStaged(gate, op, func(stage *ops.Stage[T], _ ops.Caller, in In) (out Out, err error) {
-		ctx, cancel := context.WithTimeout(stage.Context(), Deadline)
-		defer cancel()
-		select {
-		case turns <- struct{}{}:
-			defer func() { <-turns }()
-		case <-ctx.Done():
-			return out, ops.TooSoon(Deadline, "other calculations are running")
-		}
-		if out, err = calculate(ctx, in); errors.Is(err, context.DeadlineExceeded) {
-			err = ops.Errorf(ops.InputTooLarge, "the calculation did not finish within %s", Deadline).WithHint("Give it less to do")
-		}
-		return out, err
+	ops.BindStaged(gate, op, func(stage *ops.Stage[T], _ ops.Caller, in In) (Out, error) {
+		return inTurn(stage, func(ctx context.Context) (Out, error) { return calculate(ctx, in) })
 	})
+}
+
+// inTurn runs a calculation within the deadline, once a core is free for it.
+func inTurn[T, Out any](stage *ops.Stage[T], calculate func(context.Context) (Out, error)) (out Out, err error) {
+	ctx, cancel := context.WithTimeout(stage.Context(), Deadline)
+	defer cancel()
+	select {
+	case turns <- struct{}{}:
+		defer func() { <-turns }()
+	case <-ctx.Done():
+		return out, ops.TooSoon(Deadline, "other calculations are running")
+	}
+	if out, err = calculate(ctx); errors.Is(err, context.DeadlineExceeded) {
+		err = ops.Errorf(ops.InputTooLarge, "the calculation did not finish within %s", Deadline).WithHint("Give it less to do")
+	}
+	return out, err
 }

@@ -50,7 +50,7 @@ func (r *pricingReview) riskFree(rate *float64) float64 {
 	if rate == nil {
 		r.assume("No rate was given, so it is 0.")
 	}
-	return r.rate("rate", givenOr(rate, 0))
+	return r.rate("rate", settingOr(rate, 0))
 }
 
 // market returns an option that has only its market filled in.
@@ -74,5 +74,5 @@ func (r *pricingReview) multiplier(prefix string, in api.OptionMultiplier) float
 	if in.Multiplier == nil {
 		r.assume("A contract covers 100 units of the underlying.")
 	}
-	return r.positive(prefix+"multiplier", givenOr(in.Multiplier, sharesPerContract))
+	return r.positive(prefix+"multiplier", settingOr(in.Multiplier, sharesPerContract))
 }

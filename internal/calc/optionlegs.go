@@ -25,7 +25,7 @@ func optionPosition(r *pricingReview, in api.OptionPosition) (p spreads.Position
 		prefix := rowField("legs", i)
 		leg := spreads.Leg{Type: given.Type, Quantity: r.signed(prefix+"quantity", given.Quantity)}
 		r.require(leg.Quantity != 0, prefix+"quantity", "must not be zero")
-		leg.Price = r.notNegative(prefix+"price", givenOr(given.Price, p.Spot))
+		leg.Price = r.notNegative(prefix+"price", settingOr(given.Price, p.Spot))
 		if leg.Type == spreads.Stock {
 			r.require(given.Strike == 0 && given.Vol == nil && !dated(given.OptionExpiry), prefix+"type", "is stock, which has no strike, vol or expiry")
 			p.Legs = append(p.Legs, leg)

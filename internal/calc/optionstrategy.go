@@ -39,7 +39,7 @@ func optionStrategyAnalyze(r *pricingReview, in api.OptionPosition) (out api.Opt
 	}
 	if modelled {
 		out.Greeks = new(optionSensitivities(r, p.Greeks()))
-		if vol := givenOr(in.Vol, p.CentralVol()); vol > 0 {
+		if vol := settingOr(in.Vol, p.CentralVol()); vol > 0 {
 			r.assume(riskNeutral)
 			r.assume("prob_profit uses vol if given, and otherwise that of the first expiry's leg nearest to spot.")
 			out.ProbProfit = new(p.ProbProfit(outline.BreakEvens, vol))

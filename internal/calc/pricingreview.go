@@ -100,7 +100,7 @@ func (r *pricingReview) rate(field string, value float64) float64 {
 // given returns a value that this case needs, though others may leave it out.
 func (r *pricingReview) given(field string, value *float64, when string) float64 {
 	r.require(value != nil, field, "is required %s", when)
-	return givenOr(value, 0)
+	return settingOr(value, 0)
 }
 
 // money keeps six decimals, so that amounts in coins or in billions keep their meaning.

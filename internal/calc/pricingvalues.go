@@ -7,13 +7,6 @@ import (
 	"strconv"
 )
 
-func givenOr(value *float64, fallback float64) float64 {
-	if value == nil {
-		return fallback
-	}
-	return *value
-}
-
 func ifFound(value float64, found bool) *float64 {
 	if !found {
 		return nil

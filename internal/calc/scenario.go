@@ -46,7 +46,7 @@ func scenarioPosition(r *pricingReview, prefix string, in api.ScenarioPosition, 
 	r.require((in.Currency == "") == (in.FX == nil), prefix+"fx", "and currency go together. Leave both out for the base currency")
 	p := scenario.Position{
 		Kind: in.Type, Symbol: string(in.Symbol), Currency: string(in.Currency), Units: r.signed(prefix+"quantity", in.Quantity),
-		Spot: 1, FX: r.positive(prefix+"fx", givenOr(in.FX, 1)), Beta: r.between(prefix+"beta", givenOr(in.Beta, 1), -20, 20),
+		Spot: 1, FX: r.positive(prefix+"fx", settingOr(in.FX, 1)), Beta: r.between(prefix+"beta", settingOr(in.Beta, 1), -20, 20),
 	}
 	// Each kind clears the fields that it uses, so that none is silently ignored.
 	unused := in

@@ -98,7 +98,7 @@ func chainFlow(r *pricingReview, in api.ChainTrades) api.ChainLean {
 		if len(out.Largest) < mostChainPrints {
 			out.Largest = append(out.Largest, notable)
 		}
-		if len(out.Unusual) < mostChainPrints && given.Size > givenOr(given.OpenInterest, given.Size) {
+		if len(out.Unusual) < mostChainPrints && given.Size > settingOr(given.OpenInterest, given.Size) {
 			out.Unusual = append(out.Unusual, notable)
 		}
 	}
@@ -107,11 +107,11 @@ func chainFlow(r *pricingReview, in api.ChainTrades) api.ChainLean {
 
 func chainTrade(r *pricingReview, prefix string, in api.ChainTrade) chain.Trade {
 	r.positive(prefix+"strike", in.Strike)
-	r.notNegative(prefix+"open_interest", givenOr(in.OpenInterest, 0))
+	r.notNegative(prefix+"open_interest", settingOr(in.OpenInterest, 0))
 	r.require((in.Bid == nil) == (in.Ask == nil), prefix+"bid", "and ask go together")
 	trade := chain.Trade{
 		Type: in.Type, Price: r.positive(prefix+"price", in.Price), Size: r.positive(prefix+"size", in.Size),
-		Bid: r.notNegative(prefix+"bid", givenOr(in.Bid, 0)), Ask: r.notNegative(prefix+"ask", givenOr(in.Ask, 0)),
+		Bid: r.notNegative(prefix+"bid", settingOr(in.Bid, 0)), Ask: r.notNegative(prefix+"ask", settingOr(in.Ask, 0)),
 	}
 	r.require(trade.Bid <= trade.Ask, prefix+"bid", "is above ask")
 	return trade

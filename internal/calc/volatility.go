@@ -17,7 +17,7 @@ func volOutlook(r *pricingReview, in api.VolOutlook) options.Option {
 
 func volExpectedMove(r *pricingReview, in api.VolMoveQuery) api.VolMove {
 	o := volOutlook(r, in.VolOutlook)
-	confidence := r.fraction("confidence", givenOr(in.Confidence, math.Erf(1/math.Sqrt2)), 1, 1)
+	confidence := r.fraction("confidence", settingOr(in.Confidence, math.Erf(1/math.Sqrt2)), 1, 1)
 	deviation := o.Deviation()
 	lower, upper := volatility.Range(o.Forward(), deviation, r.positive("confidence", confidence))
 	return api.VolMove{
@@ -43,7 +43,7 @@ func volEvent(r *pricingReview, in api.VolEventQuery) api.VolEventMove {
 	r.assume("One lognormal jump falls before the first expiry, and volatility is otherwise constant.")
 	near := volatility.Term{Years: r.yearsLeft("", in.OptionExpiry, in.OptionAsOf), Vol: r.positiveVol("vol", in.Vol)}
 	r.require((in.BaseVol == nil) != (in.Far == nil), "base_vol", "or far is required, and not both")
-	base := r.vol("base_vol", givenOr(in.BaseVol, 0))
+	base := r.vol("base_vol", settingOr(in.BaseVol, 0))
 	if in.Far != nil {
 		far := volatility.Term{Years: r.yearsLeft("far.", in.Far.OptionExpiry, in.OptionAsOf), Vol: r.positiveVol("far.vol", in.Far.Vol)}
 		r.require(far.Years > near.Years, "far", "must expire after the first expiry")

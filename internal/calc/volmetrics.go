@@ -33,7 +33,7 @@ func realisedVol(r *pricingReview, in api.VolHistory, hasRanges bool) (*api.VolE
 	if in.PeriodsPerYear == nil {
 		r.assume("A year has 252 periods.")
 	}
-	periods := r.positive("periods_per_year", givenOr(in.PeriodsPerYear, 252))
+	periods := r.positive("periods_per_year", settingOr(in.PeriodsPerYear, 252))
 	for i, price := range in.Close {
 		r.positive(rowPath("close", i), price)
 	}

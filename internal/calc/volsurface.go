@@ -49,7 +49,7 @@ func surfaceQuotes(r *pricingReview, quotes []api.VolQuote, locate func(string, 
 			known = append(known, o)
 		} else if r.require(quote.Type != "", prefix+"type", "is required with price") {
 			o.Type = quote.Type
-			priced, rows = append(priced, options.Quote{Option: o, Price: givenOr(quote.Price, 0)}), append(rows, i)
+			priced, rows = append(priced, options.Quote{Option: o, Price: settingOr(quote.Price, 0)}), append(rows, i)
 		}
 	}
 	if r.failed() {

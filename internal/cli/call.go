@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"io"
 	"slices"
 
@@ -71,30 +72,43 @@ func (a *app) callCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) callOperation(op ops.Spec, input string) error {
-	c, err := a.invokerOf(op)
-	if err != nil {
-		return err
-	}
-	if input == "-" {
-		if input, err = a.await(func() (string, error) {
-			text, err := io.ReadAll(io.LimitReader(a.stdin, schema.MaxBytes+1))
-			return string(text), err
-		}); err != nil {
+func (a *app) callOperation(op ops.Spec, argument string) (err error) {
+	// A calculation needs no sign-in, unless its input turns out to name something stored.
+	var invoker mcp.Invoker = calc.Local{}
+	if op.Effect != ops.Compute || a.passwordStdin {
+		if invoker, err = a.clientOf(op); err != nil {
 			return err
 		}
 	}
-	result, err := c.Invoke(a.ctx, op.Name, []byte(input))
+	input, err := a.readInput(argument)
+	if err != nil {
+		return err
+	}
+	result, err := invoker.Invoke(a.ctx, op.Name, input)
+	if errors.Is(err, ops.ErrNeedsService) {
+		if invoker, err = a.clientOf(op); err == nil {
+			result, err = invoker.Invoke(a.ctx, op.Name, input)
+		}
+	}
 	if err != nil {
 		return err
 	}
 	return a.printJSON(result)
 }
 
-func (a *app) invokerOf(op ops.Spec) (mcp.Invoker, error) {
-	if op.Effect == ops.Compute && !a.passwordStdin {
-		return calc.Local{}, nil
+// readInput returns the argument, or for "-" what is left of standard input.
+func (a *app) readInput(argument string) (input []byte, err error) {
+	if argument == "-" {
+		argument, err = a.await(func() (string, error) {
+			text, err := io.ReadAll(io.LimitReader(a.stdin, schema.MaxBytes+1))
+			return string(text), err
+		})
 	}
+	return []byte(argument), err
+}
+
+// clientOf returns the client of the chosen profile: an agent's, or else the owner's.
+func (a *app) clientOf(op ops.Spec) (*client.Client, error) {
 	p, err := a.selected()
 	if err != nil {
 		return nil, err

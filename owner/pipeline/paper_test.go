@@ -174,7 +174,7 @@ func TestASymbolThatStopsTradingIsDisclosedAndNeverGuessed(t *testing.T) {
 	for range 6 {
 		tr.Day(st.Prices{"AAA": 110})
 	}
-	st.WantText(t, tr.Run(), "BBB has no price for 2026-03-03, and is valued at its close of 2026-02-27")
+	st.WantText(t, tr.Run(), "BBB is valued at its close of 2026-02-27, and not of 2026-03-03")
 	st.WantText(t, st.Call(t, tr.Client, api.GetAgentAccountSnapshot, api.None{}), "Equity:100500.00", "as old as 2026-02-27")
 	tr.WantOrders(0, firstBuys...)
 }

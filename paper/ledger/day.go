@@ -116,7 +116,7 @@ func (b *Book) Stale(day calendar.Date) (warnings []string) {
 		if holding := b.Holdings[symbol]; holding.Problem != "" {
 			warnings = append(warnings, holding.Problem+".")
 		} else if holding.PricedOn < day {
-			warnings = append(warnings, fmt.Sprintf("%s has no price for %s, and is valued at its close of %s.", symbol, day, holding.PricedOn))
+			warnings = append(warnings, fmt.Sprintf("%s is valued at its close of %s, and not of %s.", symbol, holding.PricedOn, day))
 		}
 	}
 	return warnings

@@ -34,4 +34,6 @@ export function differences(diff) {
 }
 
 /** @param {string[]} [texts] */
-export const warnings = (texts = []) => texts.map((text) => h("p", { className: "warning" }, text));
+export function warnings(texts = []) {
+  return texts.length > 0 && h("div", { className: "warning", role: "status" }, h("ul", { className: "plain" }, ...texts.map((text) => h("li", {}, text))));
+}

@@ -19,7 +19,7 @@ export async function positionsPage() {
   ];
   return [
     heading("Positions", `${named(first.account)} also holds ${money(first.cash)} in cash. The pipeline trades only the managed shares.`),
-    ...warnings(first.warnings),
+    warnings(first.warnings),
     await table(columns, async (cursor) => {
       const page = cursor ? await onAccount("list_positions", { cursor }) : first;
       return { rows: page.positions, next: page.next_cursor };

@@ -42,6 +42,7 @@ async function show() {
   find("#account").replaceChildren(...nodes(tools || []));
   find("nav").hidden = find("#tools").hidden = !open;
   for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.getAttribute("href") === `#/${name}` ? "page" : null;
+  document.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   document.title = `${main.querySelector("h1")?.textContent ?? "Console"} · pfin`;
   (open ? main : find("input")).focus({ preventScroll: true });
 }

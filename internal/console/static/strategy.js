@@ -37,7 +37,7 @@ export async function strategyPage() {
         ["Daily turnover", money(limits.daily_turnover) ?? "No limit"],
       ]), command("pfin limits set"))),
     h("h2", {}, `Targets at the close of ${plan.day}`),
-    ...warnings(plan.warnings),
+    warnings(plan.warnings),
     await table(columns, async () => ({ rows: plan.targets }), "The strategy holds only cash."),
   ];
 }
