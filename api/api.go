@@ -16,12 +16,13 @@ import (
 //go:generate go run ./gen
 
 // Operations lists every operation, in the order of the docs.
-var Operations = slices.Concat([]ops.Declaration{GetAgentAccountSnapshot}, ownerOperations, proposalOperations, pricingOperations, statisticsOperations, portfolioOperations, adminOperations)
+var Operations = slices.Concat([]ops.Declaration{GetAgentAccountSnapshot}, ownerOperations, proposalOperations, pricingOperations, statisticsOperations, portfolioOperations, storedOperations, adminOperations)
 
 var adminOperations = []ops.Declaration{
 	GetOwnGrant,
 	ListAccounts, CreateAccount, SetSimulator, SetLimits, StartPipeline, RunPipeline, ListFeedback,
 	ReviewProposal, ApproveProposal, RejectProposal,
+	ImportDataset, ListArtifacts, PruneArtifacts, ListJobs,
 	LinkBroker, UnlinkBroker, ImportPrices, SyncPrices, ListPrices, RemovePrices,
 	ApproveGrant, ListGrants, GetGrant, RevokeGrant, RevokeAllGrants,
 	CreateSession, ListSessions, EndSession,

@@ -1,6 +1,16 @@
 package api
 
-import "github.com/pfin/pfin/ops"
+import (
+	"time"
+
+	"github.com/pfin/pfin/ops"
+)
+
+// How long a calculation may take when it is called directly, and as a job.
+const (
+	CalculationDeadline = 10 * time.Second
+	JobDeadline         = 10 * time.Minute
+)
 
 func calculations(name string) *ops.Pack {
 	return &ops.Pack{Name: name, Scopes: []ops.Scope{ScopeCompute}, OverMCP: true}

@@ -7,9 +7,9 @@ import (
 
 // TrackRecord is a history of returns or of prices.
 type TrackRecord struct {
-	Returns        []float64     `json:"returns,omitempty" doc:"Simple, as fractions."`
-	Prices         []float64     `json:"prices,omitempty" doc:"Instead of returns."`
-	Benchmark      []float64     `json:"benchmark,omitempty" doc:"Returns or prices, likewise."`
+	Returns        []float64     `json:"returns,omitempty" handle:"true" doc:"Simple, as fractions."`
+	Prices         []float64     `json:"prices,omitempty" handle:"true" doc:"Instead of returns."`
+	Benchmark      []float64     `json:"benchmark,omitempty" handle:"true" doc:"Returns or prices, likewise."`
 	PeriodsPerYear float64       `json:"periods_per_year,omitempty" min:"1" doc:"Default 252."`
 	RiskFreeAnnual float64       `json:"risk_free_annual,omitempty"`
 	First          calendar.Date `json:"first,omitzero" doc:"With last, the span for cagr_calendar."`
@@ -55,7 +55,7 @@ var PerformanceAnalyze = &ops.Op[TrackRecord, TrackRecordMeasures]{
 
 // XIRRInput is dated cash flows, in any order.
 type XIRRInput struct {
-	Flows []XIRRFlow `json:"flows" min:"2"`
+	Flows []XIRRFlow `json:"flows" handle:"true" min:"2"`
 }
 
 // XIRRFlow is one payment.

@@ -5,7 +5,7 @@ import "github.com/pfin/pfin/ops"
 // ValueAtRiskInput describes a portfolio by its returns, its assets or its volatility.
 type ValueAtRiskInput struct {
 	Method         string             `json:"method,omitempty" enum:"historical,parametric,monte_carlo"`
-	Returns        []float64          `json:"returns,omitempty"`
+	Returns        []float64          `json:"returns,omitempty" handle:"true"`
 	Assets         []ValueAtRiskAsset `json:"assets,omitempty" max:"100"`
 	Volatility     *float64           `json:"volatility,omitempty" min:"0"`
 	ExpectedReturn float64            `json:"expected_return,omitempty"`
@@ -49,7 +49,7 @@ var RiskValueAtRisk = &ops.Op[ValueAtRiskInput, ValueAtRisk]{
 // OptimizeInput describes assets by their returns or by estimates.
 type OptimizeInput struct {
 	Method         string          `json:"method" enum:"min_variance,max_sharpe,mean_variance,risk_parity,hrp,kelly"`
-	Assets         []OptimizeAsset `json:"assets" min:"1" max:"100"`
+	Assets         []OptimizeAsset `json:"assets" handle:"true" min:"1" max:"100"`
 	Correlation    [][]float64     `json:"correlation,omitempty"`
 	Covariance     [][]float64     `json:"covariance,omitempty"`
 	PeriodsPerYear float64         `json:"periods_per_year,omitempty" min:"1" doc:"Default 252."`

@@ -40,7 +40,7 @@ type ScenarioShock struct {
 type ScenarioSet struct {
 	OptionAsOf
 	Rate      *float64           `json:"rate,omitempty"`
-	Positions []ScenarioPosition `json:"positions" min:"1" max:"1000"`
+	Positions []ScenarioPosition `json:"positions" handle:"true" min:"1" max:"1000"`
 	Scenarios []ScenarioShock    `json:"scenarios" min:"1" max:"20"`
 }
 

@@ -7,7 +7,7 @@ import (
 
 // ScreenTable is the candidates, and the page of the result that is wanted.
 type ScreenTable struct {
-	Rows   []ScreenRow `json:"rows" min:"1"`
+	Rows   []ScreenRow `json:"rows" handle:"true" min:"1"`
 	Limit  int         `json:"limit,omitempty" min:"1" max:"10000" doc:"Default 25."`
 	Cursor RowCursor   `json:"cursor,omitempty"`
 }
@@ -91,9 +91,9 @@ var ScreenScore = &ops.Op[ScreenScoreInput, ScreenResult]{
 
 // EventStudyInput is one instrument's returns and the events in them.
 type EventStudyInput struct {
-	Returns      []float64       `json:"returns"`
-	Benchmark    []float64       `json:"benchmark,omitempty"`
-	Dates        []calendar.Date `json:"dates,omitempty"`
+	Returns      []float64       `json:"returns" handle:"true"`
+	Benchmark    []float64       `json:"benchmark,omitempty" handle:"true"`
+	Dates        []calendar.Date `json:"dates,omitempty" handle:"true"`
 	EventDates   []calendar.Date `json:"event_dates,omitempty" max:"100"`
 	EventIndexes []int           `json:"event_indexes,omitempty" max:"100" doc:"From 0, instead of dates."`
 	Model        string          `json:"model,omitempty" enum:"market,market_adjusted,mean_adjusted"`

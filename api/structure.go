@@ -18,7 +18,7 @@ type ChainOpenInterest struct {
 	OptionMarket
 	OptionAsOf
 	OptionMultiplier
-	Contracts  []ChainContract `json:"contracts" min:"1" max:"5000"`
+	Contracts  []ChainContract `json:"contracts" handle:"true" min:"1" max:"5000"`
 	ShortCalls bool            `json:"dealers_short_calls,omitempty" doc:"Default: long calls, short puts."`
 }
 
@@ -65,7 +65,7 @@ type ChainTrade struct {
 // ChainTrades are the prints on one underlying.
 type ChainTrades struct {
 	OptionMultiplier
-	Trades []ChainTrade `json:"trades" min:"1" max:"5000"`
+	Trades []ChainTrade `json:"trades" handle:"true" min:"1" max:"5000"`
 }
 
 // ChainTally adds up the trades in calls or in puts.

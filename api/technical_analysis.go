@@ -15,13 +15,13 @@ type IndicatorInput struct {
 	IndicatorName
 	Params []float64       `json:"params,omitempty" doc:"In order, such as [12,26,9]. Omit for the defaults."`
 	Source string          `json:"source,omitempty" enum:"open,high,low,close,volume,hl2,hlc3,ohlc4,hlcc4"`
-	Open   []float64       `json:"open,omitempty"`
-	High   []float64       `json:"high,omitempty"`
-	Low    []float64       `json:"low,omitempty"`
-	Close  []float64       `json:"close,omitempty"`
-	Volume []float64       `json:"volume,omitempty"`
-	Other  []float64       `json:"other,omitempty" doc:"A second series to compare with."`
-	Dates  []calendar.Date `json:"dates,omitempty"`
+	Open   []float64       `json:"open,omitempty" handle:"true"`
+	High   []float64       `json:"high,omitempty" handle:"true"`
+	Low    []float64       `json:"low,omitempty" handle:"true"`
+	Close  []float64       `json:"close,omitempty" handle:"true"`
+	Volume []float64       `json:"volume,omitempty" handle:"true"`
+	Other  []float64       `json:"other,omitempty" handle:"true" doc:"A second series to compare with."`
+	Dates  []calendar.Date `json:"dates,omitempty" handle:"true"`
 	Limit  int             `json:"limit,omitempty" min:"1" max:"10000" doc:"Rows to return. Default: the last 100."`
 	Cursor RowCursor       `json:"cursor,omitempty" doc:"Page from this bar instead; \"0\" is the first."`
 }

@@ -60,13 +60,13 @@ var VolProbTouch = &ops.Op[VolBarrier, VolOdds]{
 
 // VolHistory is prices, implied volatilities or both.
 type VolHistory struct {
-	Close          []float64 `json:"close,omitempty" min:"3"`
-	Open           []float64 `json:"open,omitempty"`
-	High           []float64 `json:"high,omitempty"`
-	Low            []float64 `json:"low,omitempty"`
+	Close          []float64 `json:"close,omitempty" handle:"true" min:"3"`
+	Open           []float64 `json:"open,omitempty" handle:"true"`
+	High           []float64 `json:"high,omitempty" handle:"true"`
+	Low            []float64 `json:"low,omitempty" handle:"true"`
 	Window         int       `json:"window,omitempty" min:"2" doc:"Latest returns to use. Default all."`
 	PeriodsPerYear *float64  `json:"periods_per_year,omitempty" doc:"Default 252."`
-	Implied        []float64 `json:"implied,omitempty" min:"2" doc:"Implied vols, ending today; 0.20 is 20%."`
+	Implied        []float64 `json:"implied,omitempty" handle:"true" min:"2" doc:"Implied vols, ending today; 0.20 is 20%."`
 }
 
 // VolEstimates are annual realised volatilities. The last four need open, high and low.

@@ -23,7 +23,7 @@ type VolQuote struct {
 type VolQuotes struct {
 	OptionMarket
 	OptionAsOf
-	Quotes []VolQuote `json:"quotes" min:"1" max:"5000"`
+	Quotes []VolQuote `json:"quotes" handle:"true" min:"1" max:"5000"`
 	At     []VolPoint `json:"at,omitempty" max:"50" doc:"Points to interpolate."`
 }
 

@@ -82,7 +82,19 @@ func (s *Service) CheckSession(tx *store.Tx, token ops.Secret) (Identity, error)
 	if err != nil {
 		return Identity{}, errNoSession
 	}
-	digest := ops.Secret(claims.ID).Digest()
+	return sessionIdentity(tx, ops.Secret(claims.ID).Digest())
+}
+
+// CheckSessionID authorizes work that a session submitted earlier, by the session as it is now.
+func CheckSessionID(tx *store.Tx, id string) (Identity, error) {
+	var digest string
+	if err := tx.Row(`SELECT token_digest FROM sessions WHERE id = $1`, id).Scan(&digest); err != nil {
+		return Identity{}, err
+	}
+	return sessionIdentity(tx, digest)
+}
+
+func sessionIdentity(tx *store.Tx, digest string) (Identity, error) {
 	identity, err := findSession(tx, digest)
 	identity.Confirm = func(tx *store.Tx) error {
 		if _, err := findSession(tx, digest); err != nil {

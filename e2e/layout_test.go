@@ -16,7 +16,7 @@ const module = "github.com/pfin/pfin/"
 // lines above its own, and from its own folder.
 var layers = []string{
 	"config", "quant", "ops", "api", "client", "profiles", "mcp", "internal/calc", "cmd/pfin-mcp",
-	"internal/store", "internal/tabular", "internal/audit internal/jobs internal/market", "internal/broker internal/artifacts",
+	"internal/store", "internal/tabular", "internal/audit internal/market internal/artifacts", "internal/broker internal/jobs",
 	"auth", "grants", "paper", "internal/alpaca", "owner", "internal/portfolio",
 	"internal/web internal/drive internal/autostart", "internal/oauth internal/console internal/httpapi internal/remote",
 	"internal/server", "internal/demo", "internal/cli", "cmd/pfin",

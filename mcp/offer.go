@@ -15,8 +15,8 @@ type offer struct {
 	resources []api.Resource
 	prompts   []api.Prompt
 	// withheld says why each other MCP tool is not listed.
-	withheld     map[string]string
-	capabilities bool
+	withheld                map[string]string
+	capabilities, artifacts bool
 }
 
 func offerFor(access Access, packs []*ops.Pack) offer {
@@ -51,6 +51,7 @@ func offerFor(access Access, packs []*ops.Pack) offer {
 	}
 	defaultGrant := packs == nil && slices.Equal(access.Viewer.Scopes, []ops.Scope{api.ScopeSnapshot})
 	o.capabilities = len(o.tools) > 0 && !defaultGrant
+	o.artifacts = o.capabilities && access.Viewer.May(api.ArtifactRead.Spec()) == nil
 	return o
 }
 
@@ -85,6 +86,9 @@ func (o offer) otherNames() (names []string) {
 	}
 	for _, prompt := range o.prompts {
 		names = append(names, prompt.Name)
+	}
+	if o.artifacts {
+		names = append(names, api.HandlePrefix)
 	}
 	if o.capabilities {
 		names = append(names, capabilitiesURI)

@@ -4,6 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"net/url"
+	"slices"
+	"strings"
 
 	mcpgo "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -19,10 +22,7 @@ func (s *Surface) serverResources(o offer) (resources []server.ServerResource) {
 			Resource: mcpgo.Resource{URI: resource.URI, Name: resource.Name, Description: resource.Description, MIMEType: mimeType},
 			Handler: func(ctx context.Context, _ mcpgo.ReadResourceRequest) ([]mcpgo.ResourceContents, error) {
 				text, err := read(ctx)
-				if err != nil {
-					return nil, errors.New(errorJSON(err))
-				}
-				return []mcpgo.ResourceContents{mcpgo.TextResourceContents{URI: resource.URI, MIMEType: mimeType, Text: string(text)}}, nil
+				return contents(resource.URI, mimeType, text, err)
 			},
 		})
 	}
@@ -40,6 +40,29 @@ func (s *Surface) serverResources(o offer) (resources []server.ServerResource) {
 			"application/json", func(context.Context) ([]byte, error) { return json.Marshal(Describe(s.now(), s.packs)) })
 	}
 	return resources
+}
+
+// serverTemplates makes a handle readable as a resource, a page at a time.
+func (s *Surface) serverTemplates(o offer) []server.ServerResourceTemplate {
+	if !o.artifacts {
+		return nil
+	}
+	template := mcpgo.NewResourceTemplate(api.HandlePrefix+"{hash}{?path,cursor}", "artifact", mcpgo.WithTemplateMIMEType("application/json"),
+		mcpgo.WithTemplateDescription("A page of a dataset or a large result."))
+	return []server.ServerResourceTemplate{{Template: template, Handler: func(ctx context.Context, request mcpgo.ReadResourceRequest) ([]mcpgo.ResourceContents, error) {
+		handle, rawQuery, _ := strings.Cut(request.Params.URI, "?")
+		query, _ := url.ParseQuery(rawQuery)
+		input, _ := json.Marshal(api.ArtifactChoice{Handle: handle, Excerpt: api.Excerpt{Path: query.Get("path"), Page: api.Page{Cursor: query.Get("cursor")}}})
+		text, err := s.invoke(ctx, api.ArtifactRead.Name, input)
+		return contents(request.Params.URI, "application/json", text, err)
+	}}}
+}
+
+func contents(uri, mimeType string, text []byte, err error) ([]mcpgo.ResourceContents, error) {
+	if err != nil {
+		return nil, errors.New(errorJSON(err))
+	}
+	return []mcpgo.ResourceContents{mcpgo.TextResourceContents{URI: uri, MIMEType: mimeType, Text: string(text)}}, nil
 }
 
 func serverPrompts(o offer) (prompts []server.ServerPrompt) {
@@ -61,11 +84,13 @@ func serverPrompts(o offer) (prompts []server.ServerPrompt) {
 
 // Capabilities is the truth about a surface.
 type Capabilities struct {
-	Account string         `json:"account,omitempty"`
-	Packs   []string       `json:"packs"`
-	Tools   []string       `json:"tools"`
-	Budgets map[string]int `json:"budgets"`
-	Store   string         `json:"credential_store,omitempty"`
+	Account       string         `json:"account,omitempty"`
+	Packs         []string       `json:"packs"`
+	Tools         []string       `json:"tools"`
+	Budgets       map[string]int `json:"budgets"`
+	Store         string         `json:"credential_store,omitempty"`
+	ArtifactStore string         `json:"artifact_store"`
+	JobMode       string         `json:"job_mode"`
 	// Unavailable says why each other tool is not listed.
 	Unavailable map[string]string `json:"unavailable"`
 }
@@ -75,7 +100,17 @@ func Describe(access Access, packs []*ops.Pack) Capabilities {
 	o := offerFor(access, packs)
 	c := Capabilities{
 		Account: access.Account, Packs: []string{}, Tools: o.toolNames(), Store: access.Store, Unavailable: o.withheld,
-		Budgets: map[string]int{"input_bytes": schema.MaxBytes, "input_depth": schema.MaxDepth, "list_items": schema.MaxItems, "result_bytes": MaxResultBytes},
+		Budgets: map[string]int{
+			"input_bytes": schema.MaxBytes, "input_depth": schema.MaxDepth, "list_items": schema.MaxItems, "series_items_by_handle": schema.MaxItemsByHandle,
+			"result_bytes": api.MaxResultBytes, "calculation_seconds": int(api.CalculationDeadline.Seconds()), "job_seconds": int(api.JobDeadline.Seconds()),
+		},
+		ArtifactStore: "none", JobMode: "none",
+	}
+	if o.artifacts {
+		c.ArtifactStore = "in the service"
+	}
+	if slices.Contains(o.tools, api.JobSubmit.Spec()) {
+		c.JobMode = "in the service, across restarts"
 	}
 	for i, tool := range o.tools {
 		if i == 0 || tool.Pack != o.tools[i-1].Pack {

@@ -96,6 +96,7 @@ func (s *Surface) show(access Access) {
 	if names := offer.otherNames(); !slices.Equal(names, s.others) {
 		s.others = names
 		s.Server.SetResources(s.serverResources(offer)...)
+		s.Server.SetResourceTemplates(s.serverTemplates(offer)...)
 		s.Server.SetPrompts(serverPrompts(offer)...)
 	}
 }

@@ -17,11 +17,7 @@ import (
 	"github.com/pfin/pfin/ops"
 )
 
-const (
-	setupTool = "get_setup_instructions"
-	// MaxResultBytes keeps a result whole in every client.
-	MaxResultBytes = 20_000
-)
+const setupTool = "get_setup_instructions"
 
 func (s *Surface) serverTools(o offer) []server.ServerTool {
 	if len(o.tools) == 0 {
@@ -67,7 +63,12 @@ func (s *Surface) invoke(ctx context.Context, name string, input json.RawMessage
 	access := s.now()
 	op, _ := api.Find(name)
 	if access.runsLocally(op) {
-		if result, err = access.Local.Invoke(ctx, name, input); !errors.Is(err, ops.ErrNeedsService) {
+		result, err = access.Local.Invoke(ctx, name, input)
+		large := len(result) > api.MaxResultBytes
+		if large && (access.Viewer.May(op) != nil || access.Viewer.May(api.ArtifactRead.Spec()) != nil) {
+			return api.Preview(result, ""), nil
+		}
+		if !large && !errors.Is(err, ops.ErrNeedsService) { // the service gives a large result a handle
 			return result, err
 		}
 	}
@@ -76,14 +77,14 @@ func (s *Surface) invoke(ctx context.Context, name string, input json.RawMessage
 	}
 	invoker := access.Invoker
 	result, err = invoker.Invoke(ctx, name, input)
-	for limit := 32; len(result) > MaxResultBytes && limit > 0 && bytes.Contains(api.Describe(op).InputSchema, []byte(`"cursor"`)); limit /= 2 {
+	for limit := 32; len(result) > api.MaxResultBytes && limit > 0 && bytes.Contains(api.Describe(op).InputSchema, []byte(`"cursor"`)); limit /= 2 {
 		result, err = invoker.Invoke(ctx, name, withLimit(input, limit))
 	}
 	if code := ops.CodeOf(err); code == ops.ReauthorizationRequired || code == ops.Forbidden {
 		s.Refresh()
 	}
-	if len(result) > MaxResultBytes {
-		return nil, ops.Errorf(ops.InputTooLarge, "the result is larger than %d KB", MaxResultBytes/1000).WithHint("Ask for less, with a smaller limit or range")
+	if len(result) > api.MaxResultBytes {
+		return nil, ops.Errorf(ops.InputTooLarge, "the result is larger than %d KB", api.MaxResultBytes/1000).WithHint("Ask for less, with a smaller limit, range or path")
 	}
 	return result, err
 }

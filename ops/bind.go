@@ -45,9 +45,15 @@ func BindStaged[T, In, Out any](g *Gate[T], op *Op[In, Out], handle func(*Stage[
 	if g.bindings == nil {
 		g.bindings = map[string]binding[T]{}
 	}
-	decode, claims := Decoder[In](), sync.OnceValue(func() []reflect.StructField { return claimFields(reflect.TypeFor[In]()) })
+	decode, claims := decoder[In](), sync.OnceValue(func() []reflect.StructField { return claimFields(reflect.TypeFor[In]()) })
 	g.bindings[op.Name] = binding[T]{op.Spec(), func(stage *Stage[T], raw json.RawMessage) (json.RawMessage, error) {
-		in, err := decode(raw)
+		caller := Caller{stage.identity.Principal, stage.notes}
+		in, err := decode(raw, func(field, handle string, want *schema.Schema) (any, error) {
+			if g.Resolve == nil {
+				return nil, ErrNeedsService
+			}
+			return g.Resolve(stage, caller, field, handle, want)
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -57,11 +63,15 @@ func BindStaged[T, In, Out any](g *Gate[T], op *Op[In, Out], handle func(*Stage[
 		if previewer, ok := any(in).(Previewer); ok {
 			stage.dryRun = previewer.DryRun()
 		}
-		out, err := handle(stage, Caller{stage.identity.Principal, stage.notes}, in)
+		out, err := handle(stage, caller, in)
 		if err != nil {
 			return nil, err
 		}
-		return encode(out)
+		result, err := encode(out)
+		if err != nil {
+			return nil, err
+		}
+		return stage.keep(caller, result)
 	}}
 }
 
@@ -73,14 +83,25 @@ func encode(out any) (json.RawMessage, error) {
 	return result, err
 }
 
+// Find returns the declaration of a bound operation.
+func (g *Gate[T]) Find(name string) (Spec, bool) {
+	bound, ok := g.bindings[name]
+	return bound.op, ok
+}
+
 // Bound returns the names of the bound operations, sorted.
 func (g *Gate[T]) Bound() []string { return slices.Sorted(maps.Keys(g.bindings)) }
 
 // Decoder returns a function that checks JSON against In's schema and decodes it.
 func Decoder[In any]() func([]byte) (In, error) {
+	decode := decoder[In]()
+	return func(raw []byte) (In, error) { return decode(raw, nil) }
+}
+
+func decoder[In any]() func([]byte, schema.Resolver) (In, error) {
 	input := sync.OnceValue(func() *schema.Schema { return schema.For(reflect.TypeFor[In]()) })
-	return func(raw []byte) (in In, err error) {
-		err = input().Decode(raw, &in)
+	return func(raw []byte, resolver schema.Resolver) (in In, err error) {
+		err = input().Decode(raw, &in, resolver)
 		if problem, ok := errors.AsType[*schema.Problem](err); ok {
 			code := InvalidInput
 			if problem.TooLarge {

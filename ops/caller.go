@@ -13,9 +13,6 @@ type Credential struct {
 	Code     Secret
 	// Local is true for the service's Unix socket, and is never set by the caller.
 	Local bool
-
-	// system is set only by [Gate.CallFor].
-	system *Principal
 }
 
 // Principal is who a credential stands for.
@@ -63,13 +60,18 @@ func (c Caller) OwnerID() string { return c.principal.OwnerID }
 // AccountID returns the account of a [Spec.PerAccount] operation.
 func (c Caller) AccountID() string { return c.principal.AccountID }
 
+// May is [Viewer.May] for the caller.
+func (c Caller) May(op Spec) error {
+	return Viewer{Kind: c.principal.Kind, Scopes: c.principal.Scopes}.May(op)
+}
+
 // Needs refuses an agent whose grant lacks a scope, for an operation that
 // several scopes open but that reads more with one of them.
 func (c Caller) Needs(scope Scope, what string) error {
 	if c.principal.Kind == Standalone {
 		return ErrNeedsService
 	}
-	return Viewer{Kind: c.principal.Kind, Scopes: c.principal.Scopes}.May(Spec{Name: what, Effect: Read, Pack: &Pack{Scopes: []Scope{scope}}})
+	return c.May(Spec{Name: what, Effect: Read, Pack: &Pack{Scopes: []Scope{scope}}})
 }
 
 // ExpiresAt returns when the caller's grant or session ends.

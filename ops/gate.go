@@ -47,6 +47,10 @@ type Gate[T any] struct {
 	FindAccount func(tx T, ownerID, account string, change bool) (string, error)
 	// Record adds an event to the audit log when the transaction commits.
 	Record func(T, Event)
+	// Resolve returns the data behind a handle. Without it, a handle needs the service.
+	Resolve func(stage *Stage[T], caller Caller, field, handle string, want *schema.Schema) (any, error)
+	// Shorten, if set, sees each calculation's result that is bound for MCP.
+	Shorten Keeper[T]
 	// QuotaPerMinute is how many calls each grant may make.
 	QuotaPerMinute int
 	Log            *slog.Logger
@@ -78,12 +82,12 @@ const refusalsPerMinute = 600
 // Every error is an [*Error].
 func (g *Gate[T]) Call(ctx context.Context, req Request) (result json.RawMessage, failure error) {
 	if !g.bindings[req.Op].op.Brief || req.Credential.Password != "" || !g.Store.Embedded() {
-		return g.call(ctx, g.Store, req)
+		return g.call(ctx, g.Store, req, nil)
 	}
 	// Its audit entry needs the writer anyway. Reading there too saves two
 	// transactions, each of which would start with a cold cache.
 	if err := g.Store.Write(context.WithoutCancel(ctx), func(tx T) error {
-		result, failure = g.call(ctx, joined[T]{g.Store, tx}, req)
+		result, failure = g.call(ctx, joined[T]{g.Store, tx}, req, nil)
 		return nil
 	}); err != nil {
 		return nil, g.unrecorded(err)
@@ -91,20 +95,14 @@ func (g *Gate[T]) Call(ctx context.Context, req Request) (result json.RawMessage
 	return result, failure
 }
 
-// CallFor runs an account's scheduled work as the service itself.
-func (g *Gate[T]) CallFor(ctx context.Context, ownerID, accountID, op string) error {
-	who := &Principal{Kind: System, Name: "pipeline", OwnerID: ownerID}
-	_, err := g.Call(ctx, Request{Op: op, Account: accountID, Credential: Credential{system: who}})
-	return err
-}
-
-func (g *Gate[T]) authenticate(ctx context.Context, store Store[T], req Request) (identity Identity[T], err error) {
-	if who := req.Credential.system; who != nil {
-		return Identity[T]{Principal: *who}, nil
-	}
+func (g *Gate[T]) authenticate(ctx context.Context, store Store[T], req Request, job *later[T]) (identity Identity[T], err error) {
 	if req.Credential.Password == "" {
 		err = store.Read(ctx, func(tx T) (err error) {
-			identity, err = g.CheckToken(tx, req.Credential.Token)
+			if job != nil {
+				identity, err = job.check(tx)
+			} else {
+				identity, err = g.CheckToken(tx, req.Credential.Token)
+			}
 			return err
 		})
 		return identity, err
@@ -116,18 +114,18 @@ func (g *Gate[T]) authenticate(ctx context.Context, store Store[T], req Request)
 	return g.CheckPassword(ctx, req.Credential)
 }
 
-func (g *Gate[T]) call(ctx context.Context, store Store[T], req Request) (json.RawMessage, error) {
-	identity, err := g.authenticate(ctx, store, req)
+func (g *Gate[T]) call(ctx context.Context, store Store[T], req Request, job *later[T]) (json.RawMessage, error) {
+	identity, err := g.authenticate(ctx, store, req, job)
 	if identity.OwnerID == "" {
 		if err == nil {
 			err = Errorf(Unauthenticated, "this call needs a sign-in")
 		}
 		return nil, g.public(req.Op, err)
 	}
-	stage := &Stage[T]{ctx: ctx, gate: g, store: store, identity: identity, request: req, op: Spec{Name: req.Op}, notes: map[string]string{}}
+	stage := &Stage[T]{ctx: ctx, gate: g, store: store, identity: identity, request: req, later: job, op: Spec{Name: req.Op}, notes: map[string]string{}}
 
 	var overQuota error
-	if identity.Kind == Agent || err != nil {
+	if job == nil && (identity.Kind == Agent || err != nil) {
 		count, wait := g.meter.Add(identity.ID, 1, g.Store.Now())
 		if count > g.QuotaPerMinute {
 			overQuota = TooSoon(wait, fmt.Sprintf("this grant may make %d calls a minute", g.QuotaPerMinute))

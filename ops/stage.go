@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,6 +18,7 @@ type Stage[T any] struct {
 	identity Identity[T]
 	op       Spec
 	request  Request
+	later    *later[T]
 	// claims go on every entry of the call, and notes on the next one.
 	claims, notes map[string]string
 	dryRun        bool
@@ -31,8 +33,19 @@ var errDryRun = errors.New("dry run")
 // Context returns the call's context.
 func (s *Stage[T]) Context() context.Context { return s.ctx }
 
+// Background reports whether the call is a job, which nobody is waiting on.
+func (s *Stage[T]) Background() bool { return s.later != nil }
+
 // Upload returns the file that came with the call, or nil.
 func (s *Stage[T]) Upload() io.Reader { return s.request.Upload }
+
+// File returns the call's file: the upload, or the text that its input holds.
+func (s *Stage[T]) File(text string) (io.Reader, error) {
+	if (s.request.Upload == nil) == (text == "") {
+		return nil, Invalid("text", "give the file either as text or as an upload")
+	}
+	return cmp.Or(s.request.Upload, io.Reader(strings.NewReader(text))), nil
+}
 
 // Announce puts on record what the call is about to ask of a broker.
 func (s *Stage[T]) Announce(intent string) error {
@@ -50,6 +63,15 @@ func (s *Stage[T]) Announce(intent string) error {
 
 // Read runs fn on one consistent snapshot.
 func (s *Stage[T]) Read(fn func(T) error) error { return s.store.Read(s.ctx, fn) }
+
+// Get is [Stage.Read] for a function that returns a value.
+func Get[T, V any](stage *Stage[T], fn func(T) (V, error)) (value V, err error) {
+	err = stage.Read(func(tx T) (err error) {
+		value, err = fn(tx)
+		return err
+	})
+	return value, err
+}
 
 // Write runs fn in a savepoint, which is rolled back for an error or a dry
 // run. An audit entry commits with it either way.
@@ -118,6 +140,8 @@ func (s *Stage[T]) event(failure error) Event {
 	maps.Copy(event.Detail, s.claims)
 	if s.request.OverMCP {
 		event.Detail["via"] = "mcp"
+	} else if s.later != nil && s.identity.Kind != System {
+		event.Detail["via"] = "job"
 	}
 	if s.request.Source != "" {
 		event.Detail["from"] = s.request.Source

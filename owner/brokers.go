@@ -46,7 +46,7 @@ func (s *Service) Broker(stage *Stage, a *Account, mode api.Mode, intent string)
 	if mode == api.ModePaper {
 		return s.Simulator(a), nil
 	}
-	client, err := Get(stage, func(tx *store.Tx) (*alpaca.Client, error) { return s.alpacaOf(tx, a, mode) })
+	client, err := ops.Get(stage, func(tx *store.Tx) (*alpaca.Client, error) { return s.alpacaOf(tx, a, mode) })
 	if err != nil {
 		return nil, err
 	}

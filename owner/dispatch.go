@@ -67,7 +67,7 @@ func (s *Service) dispatch(d dispatcher) (err error) {
 }
 
 func (d dispatcher) working() ([]api.Order, error) {
-	return Get(d.stage, func(tx *store.Tx) ([]api.Order, error) { return d.account.WorkingOrders(tx, d.mode) })
+	return ops.Get(d.stage, func(tx *store.Tx) ([]api.Order, error) { return d.account.WorkingOrders(tx, d.mode) })
 }
 
 // ready returns the planned orders that may go now. The pipeline's buys wait

@@ -133,7 +133,7 @@ func (e *edit) cancel(order api.Order) error {
 func (s *Service) followCancellations(stage *Stage, caller ops.Caller, e *edit, change *api.Change) {
 	err := s.Track(stage, caller, e.Account, e.canceled[0].Mode)
 	if change.Order != nil {
-		if order, readErr := Get(stage, func(tx *store.Tx) (api.Order, error) { return findOrder(tx, e.ID, change.Order.ID) }); readErr == nil {
+		if order, readErr := ops.Get(stage, func(tx *store.Tx) (api.Order, error) { return findOrder(tx, e.ID, change.Order.ID) }); readErr == nil {
 			change.Order = &order
 		}
 	}

@@ -86,12 +86,3 @@ func (l *Locks) Lock(accountID string) (unlock func()) {
 	mutex.(*sync.Mutex).Lock()
 	return mutex.(*sync.Mutex).Unlock
 }
-
-// Get reads one value in a stage.
-func Get[T any](stage *Stage, fn func(*store.Tx) (T, error)) (value T, err error) {
-	err = stage.Read(func(tx *store.Tx) (err error) {
-		value, err = fn(tx)
-		return err
-	})
-	return value, err
-}

@@ -1,9 +1,7 @@
 package owner
 
 import (
-	"io"
 	"strconv"
-	"strings"
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/internal/market"
@@ -38,12 +36,9 @@ func removePrices(tx *store.Tx, caller ops.Caller, in api.SymbolChoice) (api.Non
 }
 
 func importPrices(stage *Stage, caller ops.Caller, in api.PriceFile) (imported api.Imported, err error) {
-	file := stage.Upload()
-	if (file == nil) == (in.Text == "") {
-		return imported, ops.Invalid("text", "give the file either as text or as an upload")
-	}
-	if file == nil {
-		file = io.Reader(strings.NewReader(in.Text))
+	file, err := stage.File(in.Text)
+	if err != nil {
+		return imported, err
 	}
 	parsed, err := market.Parse(file, market.ParseOptions{
 		Source: in.Source, Adjustment: market.Adjustment(in.Adjustment), DateOrder: tabular.DateOrder(in.DateOrder), Decimal: tabular.DecimalMark(in.Decimal),

@@ -16,7 +16,7 @@ import (
 const maxEquityPoints = 260
 
 func (s *Service) listPositions(stage *Stage, caller ops.Caller, query api.Listing) (list api.PositionList, err error) {
-	a, err := Get(stage, func(tx *store.Tx) (*Account, error) { return Load(tx, caller) })
+	a, err := ops.Get(stage, func(tx *store.Tx) (*Account, error) { return Load(tx, caller) })
 	if err != nil {
 		return list, err
 	}

@@ -18,7 +18,7 @@ func (s *Service) startPipeline(stage *Stage, caller ops.Caller, in api.Start) (
 	if err := checkMoney("amount", in.Amount); err != nil {
 		return none, err
 	}
-	seen, err := Get(stage, func(tx *store.Tx) (*Account, error) { return Load(tx, caller) })
+	seen, err := ops.Get(stage, func(tx *store.Tx) (*Account, error) { return Load(tx, caller) })
 	if err != nil {
 		return none, err
 	}

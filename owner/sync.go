@@ -19,7 +19,7 @@ var historyStart = calendar.NewDate(2016, time.January, 1)
 const overlapDays = 14
 
 func (s *Service) syncPrices(stage *Stage, caller ops.Caller, in api.PriceSync) (api.Synced, error) {
-	a, err := Get(stage, func(tx *store.Tx) (*Account, error) { return Load(tx, caller) })
+	a, err := ops.Get(stage, func(tx *store.Tx) (*Account, error) { return Load(tx, caller) })
 	if err != nil {
 		return api.Synced{}, err
 	}

@@ -48,7 +48,7 @@ func entry(op ops.Declaration) api.Entry {
 	return api.Entry{
 		Name: spec.Name, Description: spec.Description, Pack: spec.Pack.Name, Effect: spec.Effect,
 		Scopes: spec.Pack.Scopes, OverMCP: ops.Viewer{Kind: ops.Owner, OverMCP: true}.May(spec) == nil,
-		InputSchema: encode(schema.For(in)), MCPInputSchema: overMCP, OutputSchema: encode(schema.ForOutput(out)),
+		InputSchema: encode(schema.For(in).WithHandles()), MCPInputSchema: overMCP, OutputSchema: encode(schema.ForOutput(out)),
 	}
 }
 

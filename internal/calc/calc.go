@@ -6,13 +6,10 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"time"
 
+	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/ops"
 )
-
-// Deadline is how long one calculation may wait and run.
-const Deadline = 10 * time.Second
 
 // turns leaves one core for everything else, so that no agent can starve the service.
 var turns = make(chan struct{}, max(1, runtime.NumCPU()-1))
@@ -32,16 +29,25 @@ func bind[T, In, Out any](gate *ops.Gate[T], op *ops.Op[In, Out], calculate func
 
 // inTurn runs a calculation within the deadline, once a core is free for it.
 func inTurn[T, Out any](stage *ops.Stage[T], calculate func(context.Context) (Out, error)) (out Out, err error) {
-	ctx, cancel := context.WithTimeout(stage.Context(), Deadline)
-	defer cancel()
-	select {
-	case turns <- struct{}{}:
-		defer func() { <-turns }()
-	case <-ctx.Done():
-		return out, ops.TooSoon(Deadline, "other calculations are running")
+	deadline, hint := api.CalculationDeadline, "Give it less to do, or run it with job_submit"
+	if stage.Background() {
+		deadline, hint = api.JobDeadline, "Give it less to do"
 	}
-	if out, err = calculate(ctx); errors.Is(err, context.DeadlineExceeded) {
-		err = ops.Errorf(ops.InputTooLarge, "the calculation did not finish within %s", Deadline).WithHint("Give it less to do")
+	ctx, cancel := context.WithTimeout(stage.Context(), deadline)
+	defer cancel()
+	if !stage.Background() { // jobs are bounded by their workers
+		select {
+		case turns <- struct{}{}:
+			defer func() { <-turns }()
+		case <-ctx.Done():
+			return out, ops.TooSoon(deadline, "other calculations are running")
+		}
+	}
+	switch out, err = calculate(ctx); {
+	case errors.Is(err, context.DeadlineExceeded):
+		err = ops.Errorf(ops.InputTooLarge, "the calculation did not finish within %s", deadline).WithHint("%s", hint)
+	case errors.Is(err, context.Canceled):
+		err = ops.Errorf(ops.Unavailable, "the calculation was stopped")
 	}
 	return out, err
 }

@@ -15,6 +15,9 @@ import (
 
 const pineWarmUp = "The warm-up is Pine's. Exponential and Wilder averages depend on where the data starts, so early values can differ from another tool's."
 
+// maxIndicatorWork keeps every indicator to about a second, since none can be stopped midway.
+const maxIndicatorWork = 100_000_000
+
 func findIndicator(name string) (indicators.Indicator, error) {
 	indicator, ok := indicators.Find(name)
 	if !ok {
@@ -31,6 +34,11 @@ func calculateIndicator(_ context.Context, in api.IndicatorInput) (out api.Indic
 	out.Name, out.Outputs = indicator.Name, indicator.Outputs()
 	if out.Params, err = indicator.Complete(in.Params); err != nil {
 		return out, ops.Invalid("params", "%v", err)
+	}
+	bars := max(len(in.Open), len(in.High), len(in.Low), len(in.Close), len(in.Volume))
+	if longest := slices.Max(append([]float64{1}, out.Params...)); float64(bars)*min(longest, float64(bars)) > maxIndicatorWork {
+		return out, ops.Errorf(ops.InputTooLarge, "%d bars with a length of %v is too much work", bars, longest).
+			WithHint("Keep bars times length under %d", maxIndicatorWork)
 	}
 	lines, err := indicatorLines(indicator, in)
 	if err != nil {

@@ -11,7 +11,10 @@ import (
 )
 
 func (a *app) accountCommands() []*cobra.Command {
-	return []*cobra.Command{a.accountCommand(), a.strategyCommand(), a.limitsCommand(), a.pipelineCommand(), a.approvalsCommand(), a.brokerCommand(), a.dataCommand()}
+	return []*cobra.Command{
+		a.accountCommand(), a.strategyCommand(), a.limitsCommand(), a.pipelineCommand(), a.approvalsCommand(), a.brokerCommand(), a.dataCommand(),
+		a.artifactsCommand(), a.jobsCommand(),
+	}
 }
 
 func (a *app) accountCommand() *cobra.Command {

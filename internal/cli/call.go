@@ -120,13 +120,5 @@ func (a *app) clientOf(op ops.Spec) (*client.Client, error) {
 		}
 		return session.Client, nil
 	}
-	o, err := a.asOwner()
-	if err != nil {
-		return nil, err
-	}
-	c, err := o.clientFor(op)
-	if err == nil && c.Person == nil {
-		_, err = o.Token(a.ctx, client.Refusal{}) // now, since the input may follow the password
-	}
-	return c, err
+	return a.ownerClient(op)
 }

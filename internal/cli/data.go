@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,8 +23,7 @@ func (a *app) dataCommand() *cobra.Command {
 	flags.StringVar((*string)(&file.Symbol), "symbol", "", "the file's symbol; by default it is read from the file's name")
 	flags.StringVar(&file.Source, "source", "", "the vendor, if the layout does not show it")
 	flags.StringVar(&file.Adjustment, "adjustment", "", "raw, split, total or unknown, if the layout does not show it")
-	flags.StringVar(&file.DateOrder, "date-order", "", "dmy or mdy, to settle 01/02/2024")
-	flags.StringVar(&file.Decimal, "decimal", "", "comma or point, to settle 1.234")
+	spellingFlags(load, &file.DateOrder, &file.Decimal)
 	flags.BoolVar(&file.Replace, "replace", false, "drop what is stored for the symbol first")
 
 	var sync api.PriceSync
@@ -52,7 +50,7 @@ func (a *app) dataCommand() *cobra.Command {
 func (a *app) importPrices(path string, options api.PriceFile) error {
 	info, err := os.Stat(path)
 	if err != nil {
-		return usage("cannot read %s: %v", path, errors.Unwrap(err))
+		return unreadable(path, err)
 	}
 	if info.IsDir() && options.Symbol != "" {
 		return usage("a folder's files each give their own symbol, by their names, so leave --symbol out")
@@ -76,19 +74,14 @@ func (a *app) importFile(c *client.Client, path string, options api.PriceFile) (
 	if options.Symbol = cmp.Or(options.Symbol, api.Symbol(named)); options.Symbol == "" {
 		return api.Imported{}, usage("the name %q does not give one symbol", filepath.Base(path)).WithHint("Import it with --symbol, or name it like SPY.csv")
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return api.Imported{}, usage("cannot read %s: %v", path, errors.Unwrap(err))
-	}
-	defer file.Close()
-	return client.Upload(a.ctx, c, api.ImportPrices, options, file)
+	return upload(a, c, api.ImportPrices, options, path)
 }
 
 // importFolder goes on past a bad file, names each one, and fails at the end.
 func (a *app) importFolder(c *client.Client, folder string, options api.PriceFile) error {
 	files, err := os.ReadDir(folder)
 	if err != nil {
-		return usage("cannot read %s: %v", folder, errors.Unwrap(err))
+		return unreadable(folder, err)
 	}
 	result := struct {
 		Imported []api.Imported        `json:"imported"`

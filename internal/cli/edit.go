@@ -71,7 +71,11 @@ func (a *app) ownerClient(op ops.Spec) (*client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.clientFor(op)
+	c, err := o.clientFor(op)
+	if err == nil && c.Person == nil {
+		_, err = o.Token(a.ctx, client.Refusal{}) // now, so that no prompt comes after other input or amid progress
+	}
+	return c, err
 }
 
 // confirmCall asks for another code if the person took longer to decide than theirs lasted.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"log/slog"
+	"runtime"
 	"sync"
 	"time"
 
@@ -20,6 +21,8 @@ import (
 const (
 	workers    = 4
 	jobTimeout = 30 * time.Minute
+	// Calculations have a queue of their own, so that none delays the pipeline.
+	calculationQueue = "calculations"
 )
 
 // Queue is River. It starts with its first job: River writes every few seconds
@@ -64,7 +67,9 @@ func (q *Queue) start(ctx context.Context) (*river.Client[*sql.Tx], error) {
 		return nil, err
 	}
 	client, err := river.NewClient(driver, &river.Config{
-		Workers: q.Workers, Queues: map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}},
+		Workers: q.Workers, Queues: map[string]river.QueueConfig{
+			river.QueueDefault: {MaxWorkers: workers}, calculationQueue: {MaxWorkers: max(1, runtime.NumCPU()-1)},
+		},
 		JobTimeout: jobTimeout, MaxAttempts: 1, PollOnly: true, Logger: log,
 	})
 	if err != nil {

@@ -3,9 +3,15 @@ package server
 import (
 	"cmp"
 	"context"
+	"log/slog"
 
+	"github.com/pfin/pfin/auth"
+	"github.com/pfin/pfin/grants"
 	"github.com/pfin/pfin/internal/alpaca"
+	"github.com/pfin/pfin/internal/artifacts"
 	"github.com/pfin/pfin/internal/jobs"
+	"github.com/pfin/pfin/internal/store"
+	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/owner"
 	"github.com/pfin/pfin/owner/pipeline"
 	"github.com/pfin/pfin/owner/proposals"
@@ -17,12 +23,26 @@ func (s *Server) wireAccounts() {
 	(&proposals.Service{Accounts: accounts, URL: s.Site.URL}).Bind(s.Gate)
 	s.pipeline = &pipeline.Pipeline{Accounts: accounts}
 	s.pipeline.Bind(s.Gate)
+
+	artifacts.Bind(s.Gate)
+	s.jobs = &jobs.Calculations{Queue: jobs.New(s.DB), Gate: s.Gate, Reauthorize: reauthorize}
+	s.jobs.Bind()
+	pipeline.Register(s.jobs.Queue, s.Gate)
+}
+
+func reauthorize(tx *store.Tx, kind ops.Kind, id string) (auth.Identity, error) {
+	if kind == ops.Agent {
+		return grants.CheckGrant(tx, id)
+	}
+	return auth.CheckSessionID(tx, id)
 }
 
 // startJobs begins the background work, and returns what waits for it once ctx has ended.
 func (s *Server) startJobs(ctx context.Context) (wait func() error) {
-	queue, stopped := jobs.New(s.DB), make(chan struct{})
-	pipeline.Register(queue, s.Gate)
+	if err := s.jobs.Resume(ctx); err != nil {
+		slog.Error("cannot resume unfinished jobs", "error", err)
+	}
+	queue, stopped := s.jobs.Queue, make(chan struct{})
 	go func() {
 		defer close(stopped)
 		if !s.options.Unscheduled {

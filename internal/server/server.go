@@ -18,6 +18,7 @@ import (
 	"github.com/pfin/pfin/internal/calc"
 	"github.com/pfin/pfin/internal/console"
 	"github.com/pfin/pfin/internal/httpapi"
+	"github.com/pfin/pfin/internal/jobs"
 	"github.com/pfin/pfin/internal/oauth"
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/internal/web"
@@ -53,6 +54,7 @@ type Server struct {
 	options  Options
 	grants   *grants.Service
 	pipeline *pipeline.Pipeline
+	jobs     *jobs.Calculations
 	mux      http.ServeMux
 	builtAt  time.Time
 	stop     context.CancelFunc

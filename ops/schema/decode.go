@@ -32,10 +32,16 @@ func (p *Problem) Error() string { return p.Message }
 
 // Decode checks raw against the schema and stores it in target. No input, or
 // null, counts as an empty object. Keys match exactly, unlike encoding/json's.
-func (s *Schema) Decode(raw []byte, target any) error {
+// resolver may be nil if no field takes a handle.
+func (s *Schema) Decode(raw []byte, target any, resolver Resolver) error {
 	value, err := parse(raw)
 	if err != nil {
 		return err
+	}
+	if object, ok := value.(map[string]any); ok && len(object) > 0 && s.handleFields() != nil {
+		if s, err = s.resolve(object, resolver); err != nil {
+			return err
+		}
 	}
 	if value, err = s.check("", value); err != nil {
 		return err

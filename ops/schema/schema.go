@@ -7,6 +7,7 @@
 //
 //	doc      the description
 //	enum     the allowed strings, separated by commas
+//	handle   "true" on a top-level list that an artifact's handle may supply
 //	min, max the bounds of a number, or of the length of a string or list
 package schema
 
@@ -41,6 +42,8 @@ type Schema struct {
 
 	// Parse checks a string's form. Such a string may also arrive as a number.
 	Parse func(string) error `json:"-"`
+
+	takesHandle bool
 }
 
 // Describer is a type that states its own schema.
@@ -106,6 +109,7 @@ func (s *Schema) applyTags(tag reflect.StructTag) {
 	if enum := tag.Get("enum"); enum != "" {
 		s.Enum = strings.Split(enum, ",")
 	}
+	s.takesHandle = tag.Get("handle") == "true"
 	s.bound(tag.Get("min"), &s.Minimum, &s.MinLength, &s.MinItems)
 	s.bound(tag.Get("max"), &s.Maximum, &s.MaxLength, &s.MaxItems)
 }

@@ -48,7 +48,7 @@ func TestProblemsNameTheFieldAndTheFix(t *testing.T) {
 		`{"note": "` + strings.Repeat("a", schema.MaxLength+1) + `"}`: {Field: "note", Message: "at most", TooLarge: true},
 		strings.Repeat("[", schema.MaxDepth+1):                        {Message: "nested", TooLarge: true},
 	} {
-		got, ok := errors.AsType[*schema.Problem](inputSchema.Decode([]byte(text), &input{}))
+		got, ok := errors.AsType[*schema.Problem](inputSchema.Decode([]byte(text), &input{}, nil))
 		if !ok || got.Field != want.Field || got.TooLarge != want.TooLarge || !strings.Contains(got.Message, want.Message) {
 			t.Errorf("%.50s: got %+v", text, got)
 		}
@@ -70,7 +70,7 @@ func TestValuesSurviveAsThemselvesOrAsStrings(t *testing.T) {
 			"legs": []any{map[string]any{"side": "buy", "weight": quoted(want.Legs[0].Weight)}},
 		}} {
 			var got input
-			if err := inputSchema.Decode([]byte(quoted(sent)), &got); err != nil || !reflect.DeepEqual(got, want) {
+			if err := inputSchema.Decode([]byte(quoted(sent)), &got, nil); err != nil || !reflect.DeepEqual(got, want) {
 				t.Fatalf("got %+v, %v", got, err)
 			}
 		}
@@ -80,7 +80,7 @@ func TestValuesSurviveAsThemselvesOrAsStrings(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte(`{"count": "3", "day": "2026-01-02", "legs": [{"side": "buy", "weight": 0.5}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if err := inputSchema.Decode(text, &input{}); err != nil && !errors.As(err, new(*schema.Problem)) {
+		if err := inputSchema.Decode(text, &input{}, nil); err != nil && !errors.As(err, new(*schema.Problem)) {
 			t.Errorf("not a problem that the caller can fix: %v", err)
 		}
 	})

@@ -12,7 +12,7 @@ import (
 )
 
 func (s *Service) evidenceFor(stage *owner.Stage, caller ops.Caller, id string) (evidence, error) {
-	p, err := owner.Get(stage, func(tx *store.Tx) (proposal, error) { return s.load(tx, caller, id) })
+	p, err := ops.Get(stage, func(tx *store.Tx) (proposal, error) { return s.load(tx, caller, id) })
 	if err != nil {
 		return evidence{}, err
 	}
@@ -42,7 +42,7 @@ func (s *Service) review(stage *owner.Stage, caller ops.Caller, in api.ByID) (ap
 	if err != nil {
 		return api.Review{}, err
 	}
-	return owner.Get(stage, func(tx *store.Tx) (api.Review, error) {
+	return ops.Get(stage, func(tx *store.Tx) (api.Review, error) {
 		p, err := s.load(tx, caller, in.ID)
 		if err != nil {
 			return api.Review{}, err
@@ -82,7 +82,7 @@ func (s *Service) approve(stage *owner.Stage, caller ops.Caller, in api.Proposal
 	}
 	unsent := s.Accounts.Dispatch(stage, caller, p.account, evidence.mode)
 	review.Digest = ""
-	review.Proposal, err = owner.Get(stage, func(tx *store.Tx) (api.Proposal, error) { return s.get(tx, caller, in.ByID) })
+	review.Proposal, err = ops.Get(stage, func(tx *store.Tx) (api.Proposal, error) { return s.get(tx, caller, in.ByID) })
 	if unsent != nil {
 		review.Proposal.Warnings = []string{"It is approved, but not all its orders have reached the broker. pfin keeps trying: " + ops.Public(unsent).Error()}
 	}

@@ -35,7 +35,7 @@ type evidence struct {
 }
 
 func (s *Service) gather(stage *owner.Stage, accountID string) (evidence, error) {
-	a, err := owner.Get(stage, func(tx *store.Tx) (*owner.Account, error) { return owner.LoadByID(tx, accountID) })
+	a, err := ops.Get(stage, func(tx *store.Tx) (*owner.Account, error) { return owner.LoadByID(tx, accountID) })
 	e := evidence{accounts: s.Accounts, accountID: accountID, mode: paperBroker(a)}
 	if err == nil && e.mode != api.ModePaper {
 		e.held, e.missing = s.Accounts.Holdings(stage, a, e.mode)

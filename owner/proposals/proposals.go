@@ -204,14 +204,14 @@ func (s *Service) settle(tx *store.Tx, caller ops.Caller, id, status string) (ap
 
 func (s *Service) reconcile(stage *owner.Stage, caller ops.Caller, in api.ByID) (api.Proposal, error) {
 	load := func(tx *store.Tx) (proposal, error) { return s.load(tx, caller, in.ID) }
-	p, err := owner.Get(stage, load)
+	p, err := ops.Get(stage, load)
 	if err != nil || p.Status != api.ProposalSubmitted {
 		return p.Proposal, err
 	}
 	if err := s.Accounts.Track(stage, caller, p.account, p.Orders[0].Mode); err != nil {
 		return api.Proposal{}, err
 	}
-	if p, err = owner.Get(stage, load); p.Status == api.ProposalSubmitted && p.Orders[0].Mode == api.ModePaper {
+	if p, err = ops.Get(stage, load); p.Status == api.ProposalSubmitted && p.Orders[0].Mode == api.ModePaper {
 		p.Warnings = []string{"The simulator fills these after the close of " + p.Orders[0].TradeOn.String() + ", once the library has that day's prices."}
 	}
 	return p.Proposal, err
