@@ -35,7 +35,7 @@ func Preview(result json.RawMessage, handle string) json.RawMessage {
 	whole, _ := ParseJSON(result)
 	large := LargeResult{Handle: handle, Bytes: len(result), Warnings: []string{"This is a preview. Read the rest with artifact_read, or the handle as a resource."}}
 	if handle == "" {
-		large.Warnings = []string{"This is a preview. Ask for less, or sign in with the scope compute to get a handle to all of it."}
+		large.Warnings = []string{"This is a preview. Ask for less. With the scope compute, a calculation gives a handle to all of it."}
 	}
 	for keep := 16; ; keep /= 2 {
 		large.Lengths = map[string]int{}
@@ -48,12 +48,19 @@ func Preview(result json.RawMessage, handle string) json.RawMessage {
 	}
 }
 
+// maxCaveats is how many warnings and assumptions a preview keeps, however short its other lists.
+const maxCaveats = 24
+
 func shorten(value any, path string, keep int, lengths map[string]int) any {
 	switch value := value.(type) {
 	case []any:
-		if len(value) > keep && path != ".warnings" && path != ".assumptions" {
+		most := keep
+		if path == ".warnings" || path == ".assumptions" {
+			most = maxCaveats
+		}
+		if len(value) > most {
 			name := strings.TrimPrefix(path, ".")
-			lengths[name], value = max(lengths[name], len(value)), value[:keep]
+			lengths[name], value = max(lengths[name], len(value)), value[:most]
 		}
 		short := slices.Clone(value)
 		for i, item := range short {

@@ -32,7 +32,7 @@ var Scopes = []ScopeInfo{
 	{ScopeCompute, "Run calculations", "On numbers that it supplies and on datasets that you import."},
 	{ScopePortfolio, "Read your holdings", "Imported ledgers and the positions at a linked broker."},
 	{ScopeResearch, "Research trading rules", "Read the price library, write rules and run backtests. It cannot start trading."},
-	{ScopePropose, "Propose paper trades", "Nothing is placed until you approve it, and never with real money."},
+	{ScopePropose, "Propose paper trades", "Nothing is placed until you approve it, and never with real money. Its checks show whether your paper cash and shares suffice."},
 	{ScopeAppRead, "Look at pages that you attach", "Their state, events and pictures."},
 	{ScopeAppWrite, "Change pages that you attach", "Their own controls, such as symbols, indicators and drawings."},
 	{ScopeAppTrade, "Use paper trading controls on pages that you attach", "Only where the page's environment is paper."},

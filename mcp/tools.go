@@ -65,6 +65,10 @@ func (s *Surface) invoke(ctx context.Context, name string, input json.RawMessage
 	if access.runsLocally(op) {
 		result, err = access.Local.Invoke(ctx, name, input)
 		large := len(result) > api.MaxResultBytes
+		if large || errors.Is(err, ops.ErrNeedsService) {
+			s.Refresh() // the person may have signed in since
+			access = s.now()
+		}
 		if large && (access.Viewer.May(op) != nil || access.Viewer.May(api.ArtifactRead.Spec()) != nil) {
 			return api.Preview(result, ""), nil
 		}
@@ -84,7 +88,7 @@ func (s *Surface) invoke(ctx context.Context, name string, input json.RawMessage
 		s.Refresh()
 	}
 	if len(result) > api.MaxResultBytes {
-		return nil, ops.Errorf(ops.InputTooLarge, "the result is larger than %d KB", api.MaxResultBytes/1000).WithHint("Ask for less, with a smaller limit, range or path")
+		return api.Preview(result, ""), nil // and no error, since a write has been made
 	}
 	return result, err
 }

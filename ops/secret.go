@@ -42,7 +42,15 @@ func (Secret) Format(w fmt.State, _ rune) { _, _ = io.WriteString(w, redacted) }
 func (Secret) LogValue() slog.Value { return slog.StringValue(redacted) }
 
 // NewID returns an unguessable identifier, such as "grant_4kq2…".
-func NewID(kind string) string { return kind + "_" + strings.ToLower(rand.Text()[:16]) }
+func NewID(kind string) string { return kind + "_" + strings.ToLower(rand.Text()[:idLength]) }
+
+const idLength = 16
+
+// IsID reports whether text has the shape of a kind's id.
+func IsID(kind, text string) bool {
+	random, found := strings.CutPrefix(text, kind+"_")
+	return found && len(random) == idLength && strings.Trim(random, "abcdefghijklmnopqrstuvwxyz234567") == ""
+}
 
 var credentialShapes = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(strings.Join([]string{

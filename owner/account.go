@@ -21,8 +21,8 @@ type Settings struct {
 	LimitsByPerson bool      `json:"limits_by_person"`
 	Simulator      api.Costs `json:"simulator"`
 	Running        bool      `json:"running"`
-	// Starts counts a person's starts and changes of what is managed. Each makes a rebalance due.
-	Starts int `json:"starts"`
+	// StartedAt is a person's last start, or change of what is managed. Each makes a rebalance due.
+	StartedAt time.Time `json:"started_at,omitzero"`
 }
 
 // Revision is the settings after one change.

@@ -3,7 +3,9 @@ package owner
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/pfin/pfin/api"
@@ -13,6 +15,7 @@ import (
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/paper"
+	"github.com/pfin/pfin/quant/calendar"
 )
 
 // binding is what sealed keys are tied to. With another account, mode or host they do not open.
@@ -60,6 +63,29 @@ func (s *Service) Holdings(stage *Stage, a *Account, mode api.Mode) (broker.Acco
 		return broker.Account{}, err
 	}
 	return b.Account(stage.Context())
+}
+
+// UnknownOrder reports whether a real broker has, since a time, an order of
+// pfin's that this database lacks: it is an older copy, or another pfin trades there.
+func (s *Service) UnknownOrder(stage *Stage, a *Account, mode api.Mode, since time.Time) (unknown bool, err error) {
+	client, err := ops.Get(stage, func(tx *store.Tx) (*alpaca.Client, error) { return s.alpacaOf(tx, a, mode) })
+	if err != nil {
+		return false, err
+	}
+	ids, err := client.OrderIDs(stage.Context(), since)
+	if err != nil {
+		return false, err
+	}
+	return ops.Get(stage, func(tx *store.Tx) (bool, error) {
+		for _, id := range slices.DeleteFunc(ids, func(id string) bool { return !ops.IsID("order", id) }) {
+			if _, err := findOrder(tx, a.ID, id); ops.CodeOf(err) == ops.NotFound {
+				return true, nil
+			} else if err != nil {
+				return false, err
+			}
+		}
+		return false, nil
+	})
 }
 
 // Links returns the account's linked brokers, paper first, and why the first
@@ -136,11 +162,20 @@ func (s *Service) unlink(tx *store.Tx, a *Account, mode api.Mode) error {
 	if err != nil {
 		return err
 	}
-	if len(orders) > 0 {
-		return ops.Errorf(ops.Conflict, "orders are still working at the linked account, and pfin would lose track of them").
-			WithHint("Cancel them first, with: pfin pipeline halt, or pfin account cancel ID")
+	for _, order := range orders {
+		if tx.Now.Before(calendar.Close(order.TradeOn)) {
+			return ops.Errorf(ops.Conflict, "orders are still working at the linked account, and pfin would lose track of them").
+				WithHint("Cancel them first, with: pfin pipeline halt, or pfin account cancel ID. Or wait for the close of %s", order.TradeOn)
+		}
+		order.Status, order.Note = api.OrderExpired, "its broker was unlinked before pfin learned how it ended"
+		err = errors.Join(err, saveOrder(tx, order))
 	}
-	if a.Mode == mode && a.Running {
+	// The next account's cash and shares were never given to the pipeline.
+	book, errBook := a.ManagedBook(tx, mode)
+	if err = errors.Join(err, errBook); err == nil && !book.Day.IsZero() {
+		err = errors.Join(book.Empty(tx, calendar.DateOf(tx.Now)), book.Save(tx))
+	}
+	if err == nil && a.Mode == mode && a.Running {
 		err = s.Halt(tx, a, "its broker was unlinked")
 	}
 	return errors.Join(err, auth.Forget(tx, a.OwnerID, s.binding(a, mode)), tx.Exec(`DELETE FROM broker_links WHERE account_id = $1 AND mode = $2`, a.ID, mode))

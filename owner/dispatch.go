@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/internal/broker"
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/ops"
-	"github.com/pfin/pfin/quant/calendar"
 )
 
 // dispatcher takes one account's orders at one broker from planned to ended:
@@ -108,48 +105,4 @@ func (d dispatcher) release() (released []api.Order, err error) {
 		return err
 	})
 	return released, err
-}
-
-// resize fits orders to the limits as they are now, and the pipeline's to what
-// both it and the broker hold. It leaves each one sending, or canceled.
-func (a *Account) resize(tx *store.Tx, mode api.Mode, orders []api.Order, held broker.Account) error {
-	book, err := a.ManagedBook(tx, mode)
-	if err != nil {
-		return err
-	}
-	var buys []api.PlannedOrder
-	for _, order := range orders {
-		if isPipelineBuy(order) {
-			buys = append(buys, order.PlannedOrder)
-		}
-	}
-	buys = FitBuys(buys, decimal.Min(book.Cash, held.Cash))
-	used := map[calendar.Date]decimal.Decimal{}
-	for _, order := range orders { // the day's turnover without these orders
-		if _, known := used[order.TradeOn]; !known {
-			if used[order.TradeOn], err = a.Turnover(tx, mode, order.TradeOn); err != nil {
-				return err
-			}
-		}
-		used[order.TradeOn] = used[order.TradeOn].Sub(order.Value().Decimal)
-	}
-	for i := range orders {
-		order, sized := &orders[i], orders[i].PlannedOrder
-		if isPipelineBuy(*order) {
-			sized, buys = buys[0], buys[1:]
-		} else if order.Proposal == "" {
-			sized.Quantity.Decimal = decimal.Min(sized.Quantity.Decimal, book.Quantity(order.Symbol), held.Position(order.Symbol).Quantity.Decimal)
-		}
-		allowed, breaches := broker.Limit(a.Limits, used[order.TradeOn], []api.PlannedOrder{sized})
-		switch {
-		case breaches != nil && (len(allowed) == 0 || order.Proposal != ""): // a proposal goes as approved, or not at all
-			order.Status, order.Note = api.OrderCanceled, breaches[0]
-		case sized.Value().LessThan(broker.MinOrder):
-			order.Status, order.Note = api.OrderCanceled, "the pipeline has no cash or shares left for it"
-		default:
-			order.Status, order.PlannedOrder = api.OrderSending, allowed[0]
-			used[order.TradeOn] = used[order.TradeOn].Add(order.Value().Decimal)
-		}
-	}
-	return nil
 }

@@ -74,6 +74,18 @@ func (a *Account) Turnover(tx *store.Tx, mode api.Mode, day calendar.Date) (sum 
 	return sum, err
 }
 
+// turnoverWithout returns the turnover of each working order's day, apart from those orders.
+func (a *Account) turnoverWithout(tx *store.Tx, mode api.Mode, working []api.Order) (used map[calendar.Date]decimal.Decimal, err error) {
+	used = map[calendar.Date]decimal.Decimal{}
+	for _, order := range working {
+		if _, known := used[order.TradeOn]; !known && err == nil {
+			used[order.TradeOn], err = a.Turnover(tx, mode, order.TradeOn)
+		}
+		used[order.TradeOn] = used[order.TradeOn].Sub(order.Value().Decimal)
+	}
+	return used, err
+}
+
 func getOrder(tx *store.Tx, caller ops.Caller, in api.OrderChoice) (api.Order, error) {
 	return findOrder(tx, caller.AccountID(), in.ID)
 }
@@ -93,51 +105,4 @@ func listOrders(tx *store.Tx, caller ops.Caller, query api.OrderQuery) (page api
 		page.NextCursor = page.Orders[query.Size()-1].ID
 	}
 	return page, err
-}
-
-func cancelOrder(e *edit, in api.Cancellation) error {
-	order, err := findOrder(e.tx, e.ID, in.ID)
-	if err != nil {
-		return err
-	}
-	if !order.Status.Working() {
-		return ops.Errorf(ops.Conflict, "the order has already ended: it is %s, with %s shares filled", order.Status, order.Filled)
-	}
-	e.change.Order = &order
-	return e.cancel(order)
-}
-
-func (e *edit) cancelPipelineOrders(mode api.Mode) error {
-	orders, err := e.WorkingOrders(e.tx, mode)
-	for _, order := range orders {
-		if err == nil && order.Proposal == "" {
-			err = e.cancel(order)
-		}
-	}
-	return err
-}
-
-// cancel records the wish. The broker hears of it after the commit, or at the pipeline's next look.
-func (e *edit) cancel(order api.Order) error {
-	if e.canceled = append(e.canceled, order); order.CancelRequested {
-		return nil
-	}
-	e.differs("orders."+order.ID, order.PlannedOrder.String(), "cancel requested")
-	if order.CancelRequested = true; order.Status == api.OrderPlanned {
-		order.Status = api.OrderCanceled
-	}
-	return errors.Join(saveOrder(e.tx, order), e.Nudge(e.tx))
-}
-
-// followCancellations cannot fail the write, which has been committed.
-func (s *Service) followCancellations(stage *Stage, caller ops.Caller, e *edit, change *api.Change) {
-	err := s.Track(stage, caller, e.Account, e.canceled[0].Mode)
-	if change.Order != nil {
-		if order, readErr := ops.Get(stage, func(tx *store.Tx) (api.Order, error) { return findOrder(tx, e.ID, change.Order.ID) }); readErr == nil {
-			change.Order = &order
-		}
-	}
-	if err != nil {
-		change.Warnings = append(change.Warnings, "The broker has not been told to cancel yet, and pfin keeps trying: "+ops.Public(err).Error())
-	}
 }

@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -37,14 +38,25 @@ type Rebalance struct {
 	Day, TradeOn calendar.Date
 	// OldPrices lets a preview use what a run would wait for.
 	OldPrices bool
+	// Retry, if set, names the symbols that an earlier try left short. The others are left alone.
+	Retry []api.Symbol
+}
+
+// Plan is the orders of a rebalance.
+type Plan struct {
+	api.Targets
+	// Frozen is true if a stale holding, which makes every target wrong, kept it from ordering.
+	Frozen bool
+	// Short names the symbols that the orders do not take to their targets.
+	Short []api.Symbol
 }
 
 // Plan turns targets into orders within the account's limits, sales first.
 // Each warning is something that keeps the orders from reaching the targets.
-func (a *Account) Plan(tx *store.Tx, r Rebalance) (plan api.Targets, err error) {
+func (a *Account) Plan(tx *store.Tx, r Rebalance) (plan Plan, err error) {
 	equity := r.Book.Equity()
-	plan = api.Targets{Day: r.Day, Equity: api.Cents(equity), Targets: []api.Target{}, Warnings: r.Book.Stale(r.Day)}
-	frozen := plan.Warnings != nil && !r.OldPrices // one stale holding makes every target wrong
+	plan.Targets = api.Targets{Day: r.Day, Equity: api.Cents(equity), Targets: []api.Target{}, Orders: []api.PlannedOrder{}, Warnings: r.Book.Stale(r.Day)}
+	plan.Frozen = plan.Warnings != nil && !r.OldPrices
 
 	invested := decimal.NewFromInt(1).Sub(decimal.NewFromFloat(r.Strategy.CashBuffer))
 	shares, symbols := map[api.Symbol]decimal.Decimal{}, r.Book.Symbols()
@@ -56,31 +68,42 @@ func (a *Account) Plan(tx *store.Tx, r Rebalance) (plan api.Targets, err error) 
 		target := api.Target{Symbol: symbol, Weight: shares[symbol].InexactFloat64()}
 		target.Value.Decimal = decimal.Max(equity, decimal.Zero).Mul(shares[symbol]).RoundDown(2)
 		order, warning, err := r.orderFor(tx, &target)
-		if plan.Targets = append(plan.Targets, target); err != nil {
+		if plan.Targets.Targets = append(plan.Targets.Targets, target); err != nil {
 			return plan, err
 		}
 		if warning != "" {
-			plan.Warnings = append(plan.Warnings, warning)
+			plan.Warnings, plan.Short = append(plan.Warnings, warning), append(plan.Short, symbol)
 		}
 		switch {
-		case frozen || order.Value().LessThan(broker.MinOrder):
+		case plan.Frozen || order.Value().LessThan(broker.MinOrder):
 		case order.Side == api.Sell:
 			sells = append(sells, order)
 		default:
 			buys = append(buys, order)
 		}
 	}
-	// Holdings left within the drift band can leave less than the buys want.
-	cash := r.Book.Cash.Sub(equity.Mul(decimal.NewFromFloat(r.Strategy.CashBuffer))).Add(total(sells))
-	orders := append(sells, slices.DeleteFunc(FitBuys(buys, cash), func(o api.PlannedOrder) bool { return o.Value().LessThan(broker.MinOrder) })...)
-
+	cash, errCash := spendable(tx, r.Book, a.Mode, r.Strategy.CashBuffer)
 	used, err := a.Turnover(tx, a.Mode, r.TradeOn)
-	var breaches []string
-	plan.Orders, breaches = broker.Limit(a.Limits, used, orders)
-	for _, breach := range breaches {
-		plan.Warnings = append(plan.Warnings, "Cut back: "+breach+".")
+	done := func(o api.PlannedOrder) bool { return r.Retry != nil && !slices.Contains(r.Retry, o.Symbol) }
+	plan.add(a.Limits, used, slices.DeleteFunc(sells, done))
+	if len(plan.Orders) == 0 { // any buy may have been waiting for a sale
+		buys = slices.DeleteFunc(buys, done)
 	}
-	return plan, err
+	// Limits, and holdings left within the drift band, can leave less than the buys want.
+	buys = fitBuys(buys, cash.Add(total(plan.Orders)))
+	plan.add(a.Limits, used, slices.DeleteFunc(buys, func(o api.PlannedOrder) bool { return o.Value().LessThan(broker.MinOrder) }))
+	return plan, errors.Join(errCash, err)
+}
+
+// add takes as much of each order as the limits allow.
+func (p *Plan) add(limits api.Limits, used decimal.Decimal, orders []api.PlannedOrder) {
+	used = used.Add(total(p.Orders))
+	for _, order := range orders {
+		allowed, breaches := broker.Limit(limits, used, []api.PlannedOrder{order})
+		if p.Orders, used = append(p.Orders, allowed...), used.Add(total(allowed)); breaches != nil {
+			p.Warnings, p.Short = append(p.Warnings, "Cut back: "+breaches[0]+"."), append(p.Short, order.Symbol)
+		}
+	}
 }
 
 // orderFor returns the order that takes one holding to its target, or an empty one.
@@ -122,8 +145,8 @@ func total(orders []api.PlannedOrder) (sum decimal.Decimal) {
 	return sum
 }
 
-// FitBuys shrinks buys in proportion until the cash covers them.
-func FitBuys(buys []api.PlannedOrder, cash decimal.Decimal) []api.PlannedOrder {
+// fitBuys shrinks buys in proportion until the cash covers them.
+func fitBuys(buys []api.PlannedOrder, cash decimal.Decimal) []api.PlannedOrder {
 	wanted, fitted := total(buys), slices.Clone(buys)
 	for i := 0; i < len(buys) && wanted.GreaterThan(cash) && wanted.IsPositive(); i++ {
 		room, _ := buys[i].Value().Mul(cash).QuoRem(wanted, 2)
@@ -152,9 +175,9 @@ func (s *Service) preview(tx *store.Tx, a *Account) (plan api.Targets, err error
 		}
 		r.Book.Cash, warnings = paper.Cash, append(warnings, "It has no amount yet. These orders assume that it is given all the paper cash.")
 	}
-	plan, err = a.Plan(tx, r)
-	plan.Warnings = append(warnings, plan.Warnings...)
-	return plan, err
+	planned, err := a.Plan(tx, r)
+	planned.Warnings = append(warnings, planned.Warnings...)
+	return planned.Targets, err
 }
 
 func (s *Service) getTargets(tx *store.Tx, caller ops.Caller, _ api.Reading) (api.Targets, error) {

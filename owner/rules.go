@@ -2,6 +2,7 @@ package owner
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -64,6 +65,11 @@ func (s *Service) enforce(e *edit, before Settings) error {
 	}
 	if e.Mode != before.Mode && e.Running {
 		e.Running, e.HaltReason = false, "its mode was changed"
+	}
+	if !same(before.Limits, e.Limits) {
+		if err := errors.Join(e.cancelBreaches(api.ModePaper), e.cancelBreaches(api.ModePaperAlpaca), e.cancelBreaches(api.ModeLive)); err != nil {
+			return err
+		}
 	}
 	if e.Running {
 		e.HaltReason = ""

@@ -42,7 +42,7 @@ func (e *edit) start(in api.Start, held broker.Account) error {
 	if err != nil {
 		return err
 	}
-	if book.Day.IsZero() && in.Amount == nil {
+	if book.Deposited.IsZero() && book.Equity().IsZero() && in.Amount == nil {
 		return ops.Invalid("amount", "say how much cash the pipeline may manage in %s: the account has %s USD", e.Mode, api.Cents(held.Cash)).
 			WithHint("Run: pfin pipeline start --amount USD")
 	}
@@ -71,22 +71,29 @@ func (e *edit) start(in api.Start, held broker.Account) error {
 	if book.Day.IsZero() {
 		err = book.Close(e.tx, closed)
 	}
-	e.Running, e.Starts = true, e.Starts+1
+	e.Running, e.StartedAt = true, e.tx.Now
 	return errors.Join(err, book.Save(e.tx), e.Nudge(e.tx))
 }
 
 func (e *edit) setAmount(book *ledger.Book, day calendar.Date, amount api.Money, free decimal.Decimal) error {
-	added := amount.Sub(book.Deposited)
-	switch {
-	case added.IsZero():
+	if amount.Equal(book.Deposited) {
 		return nil
+	}
+	// After a loss it can give back only what it has. A debt that its last sales left is the owner's.
+	added := decimal.Max(amount.Sub(book.Deposited), decimal.Max(book.Equity(), decimal.Zero).Neg())
+	if len(book.Holdings) == 0 && book.Cash.IsNegative() {
+		added = added.Sub(book.Cash)
+	}
+	switch {
 	case added.IsPositive() && added.GreaterThan(free):
 		return ops.Invalid("amount", "that adds %s USD, and the account has only %s free", api.Cents(added), api.Cents(free))
 	case book.Cash.Add(added).IsNegative():
 		e.warn("The pipeline holds less cash than it gives back, so its next run sells to make that up.")
 	}
 	e.differs("managed.amount", api.Cents(book.Deposited), amount)
-	return book.Deposit(e.tx, day, added)
+	err := book.Deposit(e.tx, day, added)
+	book.Deposited = amount.Decimal
+	return err
 }
 
 // assign sets how many shares the pipeline manages. free is the broker's position beyond those.

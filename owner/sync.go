@@ -1,6 +1,7 @@
 package owner
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -77,20 +78,22 @@ func (s *Service) Sync(stage *Stage, caller ops.Caller, a *Account, in api.Price
 	return synced, err
 }
 
-func (a *Account) neededSymbols(tx *store.Tx) ([]api.Symbol, error) {
-	onPaper, err := a.Symbols(tx, api.ModePaper, true)
-	if err != nil {
-		return nil, err
-	}
+// TradedSymbols returns those that the account holds, orders or aims at, on paper or in its mode.
+func (a *Account) TradedSymbols(tx *store.Tx) ([]api.Symbol, error) {
+	onPaper, errPaper := a.Symbols(tx, api.ModePaper, true)
 	atBroker, err := a.Symbols(tx, a.Mode, true)
-	if err != nil {
-		return nil, err
-	}
+	return append(onPaper, atBroker...), errors.Join(errPaper, err)
+}
+
+func (a *Account) neededSymbols(tx *store.Tx) ([]api.Symbol, error) {
+	symbols, errTraded := a.TradedSymbols(tx)
 	forecasts, err := a.UnscoredForecasts(tx)
 	for _, forecast := range forecasts {
-		onPaper = append(onPaper, forecast.Symbol)
+		if forecast.To.AddDays(overlapDays) >= Today(tx.Now) { // by then its symbol has no prices to be had
+			symbols = append(symbols, forecast.Symbol)
+		}
 	}
-	return append(onPaper, atBroker...), err
+	return symbols, errors.Join(errTraded, err)
 }
 
 func syncSymbol(stage *Stage, caller ops.Caller, client *alpaca.Client, symbol api.Symbol, stored api.Series, today calendar.Date, replace bool) (imported api.Imported, err error) {
@@ -108,7 +111,8 @@ func syncSymbol(stage *Stage, caller ops.Caller, client *alpaca.Client, symbol a
 	if len(bars) == 0 {
 		return imported, ops.Errorf(ops.NotFound, "Alpaca has no prices for %s since %s", symbol, from)
 	}
-	actions, err := client.Actions(stage.Context(), symbol, from, today)
+	// Ahead of the prices, since orders for the next open must know of its splits and dividends.
+	actions, err := client.Actions(stage.Context(), symbol, from, calendar.Next(calendar.Next(today)))
 	if err != nil {
 		return imported, err
 	}

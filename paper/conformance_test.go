@@ -3,17 +3,18 @@ package paper_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/pfin/pfin/internal/broker/brokertest"
 	"github.com/pfin/pfin/internal/market"
-	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/internal/store/storetest"
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/quant/calendar"
 )
 
 func TestConformance(t *testing.T) {
-	storetest.Each(t, func(t *testing.T, db *store.DB) {
-		a := newAccount(t, db)
+	testenv.EachDatabase(t, func(t *testing.T, location string) {
+		a := newAccount(t, storetest.Open(t, location, func() time.Time { return monday.Time() }))
 		file := "date,open,close"
 		for _, day := range calendar.Sessions(monday, monday.AddDays(14)) {
 			file += fmt.Sprintf("|%s,100,100", day)

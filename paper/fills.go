@@ -45,6 +45,9 @@ func (s Simulator) Trade(tx *store.Tx, day calendar.Date, costs api.Costs) error
 }
 
 func execute(tx *store.Tx, book *ledger.Book, o order, day calendar.Date, costs api.Costs) (api.Execution, error) {
+	if !o.endsOn.IsZero() && day >= o.endsOn {
+		return api.Execution{Status: api.OrderCanceled}, nil
+	}
 	actions, err := market.Actions(tx, book.OwnerID, string(o.Symbol), day, day)
 	if err != nil {
 		return o.Execution, err

@@ -9,6 +9,7 @@
 package paper
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -54,12 +55,14 @@ type order struct {
 	api.PlannedOrder
 	api.Execution
 	tradeOn calendar.Date
+	// endsOn is the first open after it was canceled.
+	endsOn calendar.Date
 }
 
-const selectOrders = `SELECT id, trade_on, planned, execution FROM paper_orders WHERE account_id = $1 AND `
+const selectOrders = `SELECT id, trade_on, ends_on, planned, execution FROM paper_orders WHERE account_id = $1 AND `
 
 func scanOrder(row store.Row) (o order, err error) {
-	err = row.Scan(&o.id, &o.tradeOn, store.JSON(&o.PlannedOrder), store.JSON(&o.Execution))
+	err = row.Scan(&o.id, &o.tradeOn, &o.endsOn, store.JSON(&o.PlannedOrder), store.JSON(&o.Execution))
 	return o, err
 }
 
@@ -72,10 +75,10 @@ func (s Simulator) working(tx *store.Tx) ([]order, error) {
 }
 
 func (s Simulator) save(tx *store.Tx, o order) error {
-	return tx.Exec(`INSERT INTO paper_orders (id, account_id, working, seq, trade_on, planned, execution)
-		VALUES ($1, $2, $3, (SELECT coalesce(max(seq), 0) + 1 FROM paper_orders WHERE account_id = $2 AND working = $7), $4, $5, $6)
-		ON CONFLICT (id) DO UPDATE SET working = $3, execution = $6`,
-		o.id, s.AccountID, o.Status.Working(), o.tradeOn, store.JSON(o.PlannedOrder), store.JSON(o.Execution), true)
+	return tx.Exec(`INSERT INTO paper_orders (id, account_id, working, seq, trade_on, planned, execution, ends_on)
+		VALUES ($1, $2, $3, (SELECT coalesce(max(seq), 0) + 1 FROM paper_orders WHERE account_id = $2 AND working = $7), $4, $5, $6, $8)
+		ON CONFLICT (id) DO UPDATE SET working = $3, execution = $6, ends_on = $8`,
+		o.id, s.AccountID, o.Status.Working(), o.tradeOn, store.JSON(o.PlannedOrder), store.JSON(o.Execution), true, o.endsOn)
 }
 
 // Submit takes an order that the cash or the shares can cover.
@@ -85,7 +88,7 @@ func (s Simulator) Submit(ctx context.Context, id string, planned api.PlannedOrd
 		if o, err = s.find(tx, id); !errors.Is(err, store.ErrNoRows) {
 			return err
 		}
-		o = order{id, planned, api.Execution{Status: api.OrderOpen}, tradeOn}
+		o = order{id: id, PlannedOrder: planned, Execution: api.Execution{Status: api.OrderOpen}, tradeOn: tradeOn}
 		if o.Note, err = s.shortfall(tx, planned); err != nil {
 			return err
 		} else if o.Note != "" {
@@ -129,15 +132,23 @@ func (s Simulator) Lookup(ctx context.Context, id string) (api.Execution, bool, 
 	return o.Execution, err == nil, err
 }
 
-// Cancel cancels an order that is still working.
+// cancelPatience is how many days a canceled order waits for the bar of an open that it was there for.
+const cancelPatience = 7
+
+// Cancel cancels an order that is still working. If its open has passed, that
+// bar is played first, as it would have been at a real broker.
 func (s Simulator) Cancel(ctx context.Context, id string) (api.Execution, error) {
 	var o order
 	err := s.DB.Write(ctx, func(tx *store.Tx) (err error) {
 		if o, err = s.find(tx, id); err != nil || !o.Status.Working() {
 			return err
 		}
-		o.Status = api.OrderCanceled
-		return s.save(tx, o)
+		book, err := s.Book(tx)
+		o.endsOn = cmp.Or(o.endsOn, calendar.NextOpen(tx.Now))
+		if o.endsOn <= max(o.tradeOn, calendar.Next(book.Day)) || calendar.DateOf(tx.Now) >= o.endsOn.AddDays(cancelPatience) {
+			o.Status = api.OrderCanceled
+		}
+		return errors.Join(err, s.save(tx, o))
 	})
 	return o.Execution, err
 }

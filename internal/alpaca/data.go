@@ -85,7 +85,10 @@ func (c *Client) Actions(ctx context.Context, symbol api.Symbol, from, to calend
 func eachPage[Page any](ctx context.Context, c *Client, path string, query url.Values, visit func(Page)) error {
 	for range maxPages {
 		var raw json.RawMessage
-		if err := c.do(ctx, http.MethodGet, c.data+path+"?"+query.Encode(), nil, &raw); err != nil {
+		err := c.do(ctx, http.MethodGet, c.data+path+"?"+query.Encode(), nil, &raw)
+		if status := statusOf(err); status == http.StatusBadRequest || status == http.StatusUnprocessableEntity {
+			return ops.Invalid("symbols", "%s: %v", query.Get("symbols"), err)
+		} else if err != nil {
 			return err
 		}
 		var page Page
@@ -100,5 +103,7 @@ func eachPage[Page any](ctx context.Context, c *Client, path string, query url.V
 		}
 		query.Set("page_token", paging.Next)
 	}
-	return ops.Errorf(ops.Unavailable, "Alpaca's answer has no last page")
+	return errEndless
 }
+
+var errEndless = ops.Errorf(ops.Unavailable, "Alpaca's answer has no last page")

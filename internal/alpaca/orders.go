@@ -134,6 +134,29 @@ func (c *Client) follow(ctx context.Context, o order) (e api.Execution, alpacaID
 	return api.Execution{}, "", ops.Errorf(ops.Unavailable, "Alpaca's account of an order is incomplete")
 }
 
+// OrderIDs returns the client ids of the orders submitted since a time, whoever placed them.
+func (c *Client) OrderIDs(ctx context.Context, since time.Time) (ids []string, err error) {
+	query := url.Values{"status": {"all"}, "direction": {"desc"}, "limit": {"500"}}
+	for range maxPages {
+		var page []struct {
+			ID          string    `json:"id"`
+			ClientID    string    `json:"client_order_id"`
+			SubmittedAt time.Time `json:"submitted_at"`
+		}
+		if err := c.do(ctx, http.MethodGet, c.trading+"/v2/orders?"+query.Encode(), nil, &page); err != nil || len(page) == 0 {
+			return ids, err
+		}
+		for _, o := range page {
+			if !o.SubmittedAt.IsZero() && o.SubmittedAt.Before(since) {
+				return ids, nil
+			}
+			ids = append(ids, o.ClientID)
+			query.Set("before_order_id", o.ID)
+		}
+	}
+	return nil, errEndless
+}
+
 // Cancel reads the order again either way: 204 means only that the request was
 // accepted, and 422 that it is too late.
 func (c *Client) Cancel(ctx context.Context, id string) (api.Execution, error) {

@@ -13,7 +13,7 @@ func (a *app) brokerCommand() *cobra.Command {
 	link := a.simple("link", "Check and seal Alpaca keys, typed at a hidden prompt", func() error { return a.linkBroker(choice) })
 	link.Long = link.Short + ".\n\n--password-stdin reads four lines: the password, a code, the key id and the secret."
 	unlink := a.simple("unlink", "Destroy the sealed keys", func() error {
-		if err := a.insist(yes, "Destroy the "+string(choice.Mode)+" keys, and halt the pipeline if it uses them?"); err != nil {
+		if err := a.insist(yes, "Destroy the "+string(choice.Mode)+" keys? The pipeline halts if it uses them, and stops managing anything there."); err != nil {
 			return err
 		}
 		return run(a, api.UnlinkBroker, choice, func(api.None) { a.line("Unlinked. Also delete the keys at Alpaca.") })

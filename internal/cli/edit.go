@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,6 +48,7 @@ func editCommand[In any, P interface {
 			return err
 		}
 		confirmation.Confirm, confirmation.IfRevision, confirmation.RequestID = true, change.Revision, ops.NewID("cli")
+		shown := change.Warnings
 		if change, err = confirmCall(a, c, op, in); err != nil {
 			return err
 		}
@@ -55,9 +57,7 @@ func editCommand[In any, P interface {
 			if change.Order != nil {
 				a.line("The order is %s, with %s shares filled.", change.Order.Status, change.Order.Filled)
 			}
-			if change.Orders == nil {
-				a.warn(change.Warnings)
-			}
+			a.warn(slices.DeleteFunc(change.Warnings, func(warning string) bool { return slices.Contains(shown, warning) }))
 		})
 	})
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "apply it without asking")

@@ -4,33 +4,11 @@ import (
 	"cmp"
 
 	"github.com/pfin/pfin/api"
-	"github.com/pfin/pfin/internal/market"
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/owner"
 	"github.com/pfin/pfin/paper/ledger"
 	"github.com/pfin/pfin/quant/calendar"
 )
-
-// patienceDays is how far other prices may get ahead of a symbol's before it
-// is taken to have stopped trading, and no longer holds a day up.
-const patienceDays = 7
-
-// awaitedPrices returns the symbols whose prices a mode's day still waits for.
-func awaitedPrices(tx *store.Tx, a *owner.Account, mode api.Mode, day calendar.Date) (awaited []api.Symbol, err error) {
-	symbols, err := a.Symbols(tx, mode, a.Running && a.Mode == mode)
-	var newest calendar.Date
-	for i := 0; err == nil && i < len(symbols); i++ {
-		var last market.Traded
-		last, _, err = market.LastTradedBar(tx, a.OwnerID, string(symbols[i]), owner.Today(tx.Now))
-		if newest = max(newest, last.Date); last.Date < day {
-			awaited = append(awaited, symbols[i])
-		}
-	}
-	if newest >= day.AddDays(patienceDays) {
-		return nil, err
-	}
-	return awaited, err
-}
 
 // bookOf returns the book whose last close is how far a mode has come.
 func bookOf(tx *store.Tx, a *owner.Account, mode api.Mode) (*ledger.Book, error) {
@@ -72,7 +50,7 @@ func (p *pass) progress(mode api.Mode) (at progress, err error) {
 		if !due {
 			day = calendar.Next(day)
 		}
-		if awaited, err := awaitedPrices(tx, a, mode, day); err != nil || awaited != nil || day > p.today {
+		if awaited, _, err := awaitedPrices(tx, a, mode, day); err != nil || awaited != nil || day > p.today {
 			return err
 		}
 		if at.undecided = due; at.idle {

@@ -7,12 +7,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/internal/broker"
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/owner"
+	"github.com/pfin/pfin/paper/ledger"
 	"github.com/pfin/pfin/quant/calendar"
 )
 
@@ -24,17 +28,17 @@ type run struct {
 	onTime, proves bool
 	// aim identifies what a rebalance was for. It is empty if none was due.
 	aim string
-	// complete is false if the rebalance could not plan all that it should.
-	complete bool
-	equity   api.Money
-	notes    []string
+	// short names the symbols for which it could not plan all that it should.
+	short  []api.Symbol
+	equity api.Money
+	notes  []string
 }
 
 // findRun returns the latest run up to a day, or with aimed the latest that rebalanced.
 func findRun(tx *store.Tx, accountID string, upTo calendar.Date, aimed bool) (r run, err error) {
-	err = tx.Row(`SELECT day, mode, on_time, aim, complete, equity, notes FROM pipeline_runs
+	err = tx.Row(`SELECT day, mode, on_time, aim, short, equity, notes FROM pipeline_runs
 		WHERE account_id = $1 AND day <= $2 AND (aim <> '' OR NOT $3) ORDER BY day DESC LIMIT 1`, accountID, upTo, aimed).
-		Scan(&r.day, &r.mode, &r.onTime, &r.aim, &r.complete, &r.equity, store.JSON(&r.notes))
+		Scan(&r.day, &r.mode, &r.onTime, &r.aim, store.JSON(&r.short), &r.equity, store.JSON(&r.notes))
 	if errors.Is(err, store.ErrNoRows) {
 		err = nil
 	}
@@ -42,7 +46,8 @@ func findRun(tx *store.Tx, accountID string, upTo calendar.Date, aimed bool) (r 
 }
 
 // runFor returns the settings for a day's run, and whether that run is still to
-// be made. A past day gets the settings it had, so no change acts with hindsight.
+// be made. A past day gets the settings it had, so no change acts with hindsight,
+// and no run if the pipeline has been given other money or shares since.
 func (p *pass) runFor(tx *store.Tx, mode api.Mode, day calendar.Date) (then owner.Revision, due bool, err error) {
 	a := p.account
 	if !a.Running || a.Mode != mode || (mode != api.ModePaper && day != p.today) {
@@ -54,12 +59,12 @@ func (p *pass) runFor(tx *store.Tx, mode api.Mode, day calendar.Date) (then owne
 		}
 	}
 	last, err := findRun(tx, a.ID, day, false)
-	return then, then.Running && then.Mode == mode && last.day != day, err
+	return then, then.Running && then.Mode == mode && then.StartedAt.Equal(a.StartedAt) && last.day != day, err
 }
 
 // decide makes a day's run: reconciliation, then targets and orders, in one commit.
 func (p *pass) decide(mode api.Mode, day calendar.Date) error {
-	held, err := p.Holdings(p.stage, p.account, mode)
+	mismatches, err := p.reconcile(mode)
 	if err != nil {
 		return err
 	}
@@ -68,19 +73,38 @@ func (p *pass) decide(mode api.Mode, day calendar.Date) error {
 		if err != nil || !due {
 			return err
 		}
-		r, err := p.makeRun(tx, then, day, held)
+		r, err := p.makeRun(tx, then, day, mismatches)
 		if err != nil {
 			return err
 		}
 		p.caller.Note("run", day.String()+" "+string(mode))
 		return errors.Join(p.account.ScoreForecasts(tx, day), tx.Exec(
-			`INSERT INTO pipeline_runs (account_id, day, mode, on_time, proves, aim, complete, equity, notes) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-			p.account.ID, r.day, r.mode, r.onTime, r.proves, r.aim, r.complete, r.equity, store.JSON(r.notes)))
+			`INSERT INTO pipeline_runs (account_id, day, mode, on_time, proves, aim, short, equity, notes) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+			p.account.ID, r.day, r.mode, r.onTime, r.proves, r.aim, store.JSON(r.short), r.equity, store.JSON(r.notes)))
 	})
 	return cmp.Or(err, p.Dispatch(p.stage, p.caller, p.account, mode))
 }
 
-func (p *pass) makeRun(tx *store.Tx, then owner.Revision, day calendar.Date, held broker.Account) (r run, err error) {
+// reconcile asks a mode's broker, and returns a check of a book against its answers.
+func (p *pass) reconcile(mode api.Mode) (func(*ledger.Book) []string, error) {
+	held, err := p.Holdings(p.stage, p.account, mode)
+	var unknown bool
+	if err == nil && mode != api.ModePaper {
+		var last run
+		if last, err = ops.Get(p.stage, func(tx *store.Tx) (run, error) { return findRun(tx, p.account.ID, p.today, false) }); err == nil {
+			since := slices.MaxFunc([]time.Time{p.account.StartedAt, last.day.Time()}, time.Time.Compare)
+			unknown, err = p.UnknownOrder(p.stage, p.account, mode, since)
+		}
+	}
+	return func(book *ledger.Book) []string {
+		if unknown {
+			return []string{"the broker has orders from pfin that this database lacks, so it is an older copy or another pfin trades there"}
+		}
+		return broker.Reconcile(held, book.Symbols(), book.Quantity)
+	}, err
+}
+
+func (p *pass) makeRun(tx *store.Tx, then owner.Revision, day calendar.Date, mismatches func(*ledger.Book) []string) (r run, err error) {
 	a, mode := p.account, then.Mode
 	book, errBook := a.ManagedBook(tx, mode)
 	working, errOrders := a.WorkingOrders(tx, mode)
@@ -99,28 +123,31 @@ func (p *pass) makeRun(tx *store.Tx, then owner.Revision, day calendar.Date, hel
 		r.notes = append(r.notes, "Earlier orders are still working, so none were added.")
 		return r, nil
 	}
-	if shortfalls := broker.Reconcile(held, book.Symbols(), book.Quantity); shortfalls != nil {
+	if shortfalls := mismatches(book); shortfalls != nil {
 		r.proves, r.notes = false, append(r.notes, "Halted: "+strings.Join(shortfalls, "; ")+".")
 		return r, p.Halt(tx, a, "reconciliation failed: "+shortfalls[0])
 	}
 
-	aim, err := json.Marshal([]any{mode, then.Starts, weights, then.Strategy.CashBuffer, then.Strategy.DriftBand, period(then.Strategy.Rebalance, day)})
+	aim, err := json.Marshal([]any{mode, then.StartedAt, weights, then.Strategy.CashBuffer, then.Strategy.DriftBand, period(then.Strategy.Rebalance, day)})
 	if err != nil {
 		return r, err
 	}
-	if due, err := p.stillDue(tx, ops.Secret(aim).Digest(), day); err != nil || !due {
+	rebalance := owner.Rebalance{Book: book, Strategy: then.Strategy, Weights: weights, Day: day, TradeOn: calendar.Next(calendar.LastClosed(tx.Now))}
+	last, short, err := lastRebalance(tx, a, day)
+	if again := last.aim == ops.Secret(aim).Digest(); err != nil || (again && short == nil) {
 		r.notes = append(r.notes, book.Stale(day)...)
 		return r, err
+	} else if again {
+		rebalance.Retry = short
 	}
-	rebalance := owner.Rebalance{Book: book, Strategy: then.Strategy, Weights: weights, Day: day, TradeOn: calendar.Next(calendar.LastClosed(tx.Now))}
 	if mode == api.ModePaper { // the first open that nobody had seen when the settings were chosen
 		rebalance.TradeOn = max(calendar.Next(day), calendar.NextOpen(then.At))
 	}
 	plan, err := a.Plan(tx, rebalance)
-	if err != nil {
+	if r.notes = append(r.notes, plan.Warnings...); err != nil || plan.Frozen {
 		return r, err
 	}
-	r.aim, r.complete, r.notes = ops.Secret(aim).Digest(), plan.Warnings == nil, append(r.notes, plan.Warnings...)
+	r.aim, r.short = ops.Secret(aim).Digest(), plan.Short
 	return r, a.AddOrders(tx, api.Order{Mode: mode, Run: day, TradeOn: rebalance.TradeOn}, plan.Orders)
 }
 
@@ -135,13 +162,23 @@ func period(schedule string, day calendar.Date) string {
 	return day.String()
 }
 
-// stillDue reports whether the last rebalance was for something else, or fell
-// short for any reason but the owner's cancelling.
-func (p *pass) stillDue(tx *store.Tx, aim string, day calendar.Date) (bool, error) {
-	last, err := findRun(tx, p.account.ID, day, true)
-	if err != nil || last.aim != aim || !last.complete {
-		return true, err
+// lastRebalance returns the latest up to a day, and the symbols for which it
+// fell short for any reason but the owner's cancelling.
+func lastRebalance(tx *store.Tx, a *owner.Account, upTo calendar.Date) (last run, short []api.Symbol, err error) {
+	if last, err = findRun(tx, a.ID, upTo, true); err != nil || last.aim == "" {
+		return last, nil, err
 	}
-	orders, err := p.account.OrdersFrom(tx, "", last.day)
-	return slices.ContainsFunc(orders, func(o api.Order) bool { return o.Status != api.OrderFilled && !o.CancelRequested }), err
+	orders, err := a.OrdersFrom(tx, "", last.day)
+	planned := make([]api.PlannedOrder, len(orders))
+	for i, order := range orders {
+		planned[i] = order.PlannedOrder
+	}
+	_, breaches := broker.Limit(a.Limits, decimal.Zero, planned) // then new limits canceled them, and not the owner
+	short = last.short
+	for _, o := range orders {
+		if !o.Status.Working() && o.Status != api.OrderFilled && (!o.CancelRequested || breaches != nil) && !slices.Contains(short, o.Symbol) {
+			short = append(short, o.Symbol)
+		}
+	}
+	return last, short, err
 }

@@ -145,7 +145,7 @@ func TestLimitsCutOrdersAndTheRestFollows(t *testing.T) {
 	st.Call(t, tr.Client, api.TightenLimits, api.LimitsChange{Limits: api.Limits{Symbols: []api.Symbol{"AAA"}}, Changing: confirmed})
 	tr.Day(flat)
 	tr.WantOrders(0, "buy 3000.00 USD of AAA: filled, 30 for 3000.00 USD", "buy 1000.00 USD of BBB: filled, 20 for 1000.00 USD",
-		"buy 2000.00 USD of AAA: filled, 20 for 2000.00 USD", "buy 2000.00 USD of BBB: filled, 40 for 2000.00 USD")
+		"buy 2000.00 USD of AAA: filled, 20 for 2000.00 USD", "buy 2000.00 USD of BBB: canceled")
 	st.WantText(t, st.Call(t, tr.Client, api.GetDigest, api.DayChoice{}), "a symbol that the limits do not allow")
 }
 
@@ -174,7 +174,9 @@ func TestASymbolThatStopsTradingIsDisclosedAndNeverGuessed(t *testing.T) {
 	for range 6 {
 		tr.Day(st.Prices{"AAA": 110})
 	}
-	st.WantText(t, tr.Run(), "BBB is valued at its close of 2026-02-27, and not of 2026-03-03")
+	st.WantText(t, tr.Run(), "Waiting for prices of BBB") // its file may be the next to be imported
+	tr.MoveTo(tr.Clock.Now().Add(time.Hour))
+	st.WantText(t, tr.Run(), "BBB is valued at its close of 2026-02-27, and not of 2026-03-10")
 	st.WantText(t, st.Call(t, tr.Client, api.GetAgentAccountSnapshot, api.None{}), "Equity:100500.00", "as old as 2026-02-27")
 	tr.WantOrders(0, firstBuys...)
 }

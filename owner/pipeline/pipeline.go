@@ -101,16 +101,6 @@ func (pl *Pipeline) run(stage *owner.Stage, caller ops.Caller, _ api.None) (stat
 	return status, err
 }
 
-func (p *pass) syncPrices() error {
-	synced, err := p.Sync(p.stage, p.caller, p.account, api.PriceSync{})
-	for _, symbol := range synced.Symbols {
-		if symbol.Series.Bars == 0 && len(symbol.Warnings) > 0 {
-			err = cmp.Or(err, error(ops.Errorf(ops.Conflict, "%s", symbol.Warnings[0])))
-		}
-	}
-	return err
-}
-
 // schedule notes what went wrong, and when to look again. A nudge that came
 // during this pass keeps its earlier time.
 func (p *pass) schedule(tx *store.Tx, nudges int, linked bool, failures []error) error {
@@ -156,10 +146,12 @@ func (p *pass) nextLook(tx *store.Tx, linked bool) (next time.Time, err error) {
 	forecasts, errForecasts := a.UnscoredForecasts(tx)
 	atPaper, errPaper := a.WorkingOrders(tx, api.ModePaperAlpaca)
 	atLive, errLive := a.WorkingOrders(tx, api.ModeLive)
-	awaited, err := awaitedPrices(tx, a, a.Mode, p.today)
+	_, paperQuietAt, errQuiet := awaitedPrices(tx, a, api.ModePaper, p.today)
+	awaited, quietAt, err := awaitedPrices(tx, a, a.Mode, p.today)
 	if a.Running || linked || len(symbols) > 0 || len(forecasts) > 0 {
 		next = p.nextClose()
 	}
+	next = earliest(earliest(next, quietAt), paperQuietAt)
 	if linked && len(awaited) > 0 && tx.Now.Sub(calendar.Close(p.today)) < 4*time.Hour {
 		next = earliest(next, tx.Now.Add(retryDelay)) // Alpaca may not have the day's bar yet
 	}
@@ -169,7 +161,7 @@ func (p *pass) nextLook(tx *store.Tx, linked bool) (next time.Time, err error) {
 			since = order.CreatedAt
 		}
 		switch {
-		case order.CancelRequested:
+		case order.CancelRequested && tx.Now.Before(calendar.Close(order.TradeOn)):
 			next = earliest(next, tx.Now.Add(time.Minute))
 		case tx.Now.Before(since):
 			next = earliest(next, since.Add(quickPoll))
@@ -179,12 +171,12 @@ func (p *pass) nextLook(tx *store.Tx, linked bool) (next time.Time, err error) {
 			next = earliest(next, tx.Now.Add(retryDelay))
 		}
 	}
-	return next, errors.Join(errSymbols, errForecasts, errPaper, errLive, err)
+	return next, errors.Join(errSymbols, errForecasts, errPaper, errLive, errQuiet, err)
 }
 
 // earliest takes the zero time as never.
 func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || b.Before(a) {
+	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
 		return b
 	}
 	return a

@@ -34,11 +34,11 @@ func (pl *Pipeline) status(tx *store.Tx, a *owner.Account) (status api.PipelineS
 	if dueAt := calendar.Close(today).Add(owner.SettleDelay); a.Running && last.day < today && tx.Now.Sub(dueAt) > overdue && tx.Now.Sub(a.At) > overdue {
 		warn("The run for %s has not happened.", today)
 	}
-	modes := []api.Mode{api.ModePaper}
-	if a.Mode != api.ModePaper {
-		modes = append(modes, a.Mode)
+	rebalance, short, err := lastRebalance(tx, a, today)
+	if a.Running && rebalance.mode == a.Mode && short != nil {
+		warn("The rebalance of %s fell short for %s, and the next run tries again. That day's digest says why.", rebalance.day, api.Join(short, ", "))
 	}
-	for _, mode := range modes {
+	for _, mode := range []api.Mode{api.ModePaper, api.ModePaperAlpaca, api.ModeLive} {
 		waiting, errWaiting := waitingFor(tx, a, mode, last.day)
 		status.Warnings, err = append(status.Warnings, waiting...), errors.Join(err, errWaiting)
 	}
@@ -47,15 +47,16 @@ func (pl *Pipeline) status(tx *store.Tx, a *owner.Account) (status api.PipelineS
 
 func waitingFor(tx *store.Tx, a *owner.Account, mode api.Mode, lastRun calendar.Date) (warnings []string, err error) {
 	book, err := bookOf(tx, a, mode)
-	if err != nil || book.Day.IsZero() {
+	if err != nil {
 		return nil, err
 	}
 	today, day := owner.Today(tx.Now), calendar.Next(book.Day)
 	if a.Running && a.Mode == mode && lastRun < book.Day {
 		day = book.Day
 	}
-	awaited, errPrices := awaitedPrices(tx, a, mode, day)
-	if awaited != nil && day <= today {
+	valued := !book.Day.IsZero() && (mode == api.ModePaper || mode == a.Mode) // in another mode only its orders are followed
+	awaited, _, errPrices := awaitedPrices(tx, a, mode, day)
+	if valued && awaited != nil && day <= today {
 		warnings = append(warnings, fmt.Sprintf("Waiting for prices of %s from %s on. Run: pfin data import, or pfin data sync", api.Join(awaited, ", "), day))
 	}
 	orders, err := a.WorkingOrders(tx, mode)
@@ -68,7 +69,10 @@ func waitingFor(tx *store.Tx, a *owner.Account, mode api.Mode, lastRun calendar.
 			warnings = append(warnings, fmt.Sprintf("The order to %s, for %s, is still %s.", order.PlannedOrder, order.TradeOn, order.Status))
 		}
 	}
-	return append(warnings, book.Stale(book.Day)...), errors.Join(errPrices, err)
+	if valued {
+		warnings = append(warnings, book.Stale(book.Day)...)
+	}
+	return warnings, errors.Join(errPrices, err)
 }
 
 func (pl *Pipeline) getAccount(tx *store.Tx, caller ops.Caller, _ api.Reading) (account api.Account, err error) {

@@ -43,6 +43,23 @@ func (s *Service) gather(stage *owner.Stage, accountID string) (evidence, error)
 	return e, err
 }
 
+// maxAsks is how often in a minute agents may make pfin ask an account's broker,
+// whose own rate limit must stay free for orders and cancellations.
+const maxAsks = 20
+
+func (s *Service) gatherForAgent(stage *owner.Stage, caller ops.Caller) (evidence, error) {
+	a, err := ops.Get(stage, func(tx *store.Tx) (*owner.Account, error) { return owner.Load(tx, caller) })
+	if err != nil {
+		return evidence{}, err
+	}
+	if paperBroker(a) != api.ModePaper {
+		if count, wait := s.asks.Add(a.ID, 1, s.Accounts.DB.Now()); count > maxAsks {
+			return evidence{}, ops.TooSoon(wait, "the broker has been asked too often")
+		}
+	}
+	return s.gather(stage, a.ID)
+}
+
 func valueOf(orders []api.PlannedOrder) (sum api.Money) {
 	for _, order := range orders {
 		sum.Decimal = sum.Add(order.Value().Decimal)
@@ -101,7 +118,7 @@ func price(tx *store.Tx, ownerID string, draft api.Draft, limits api.GrantLimits
 }
 
 // check holds orders to prices, cash, holdings and limits as they are now. An
-// agent reads its problems, so they give away no balance; effect is for the owner.
+// agent reads its problems, so they name no balance; effect is for the owner.
 func (e evidence) check(tx *store.Tx, orders []api.PlannedOrder, tolerance float64) (problems []string, effect []api.Difference, err error) {
 	a, err := owner.LoadByID(tx, e.accountID)
 	if err == nil && e.mode == api.ModePaper {

@@ -33,6 +33,8 @@ type Service struct {
 	Accounts *owner.Service
 	// URL is where the console is.
 	URL string
+
+	asks ops.Meter
 }
 
 // Bind gives the gate this package's operations.
@@ -105,7 +107,7 @@ func (s *Service) list(tx *store.Tx, caller ops.Caller, query api.ProposalQuery)
 }
 
 func (s *Service) preflight(stage *owner.Stage, caller ops.Caller, draft api.Draft) (result api.Preflight, err error) {
-	evidence, err := s.gather(stage, caller.AccountID())
+	evidence, err := s.gatherForAgent(stage, caller)
 	if err != nil {
 		return result, err
 	}
@@ -136,7 +138,7 @@ func (s *Service) create(stage *owner.Stage, caller ops.Caller, in api.NewPropos
 	if in.Rationale == "" {
 		return created, ops.Invalid("rationale", "rationale must not be blank: the owner decides by it")
 	}
-	evidence, err := s.gather(stage, caller.AccountID())
+	evidence, err := s.gatherForAgent(stage, caller)
 	if err != nil {
 		return created, err
 	}

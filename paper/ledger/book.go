@@ -43,7 +43,8 @@ type Holding struct {
 	OpenedOn calendar.Date `json:"opened_on"`
 	SplitOn  calendar.Date `json:"split_on,omitzero"`
 	// Actions counts the dividends and splits since it was opened that have been dealt with.
-	Actions int `json:"actions,omitempty"`
+	Actions      int           `json:"actions,omitempty"`
+	LastActionOn calendar.Date `json:"last_action_on,omitzero"`
 	// FirstClose is the library's first close for it, kept to notice a rewritten history.
 	FirstClose   decimal.Decimal `json:"first_close,omitzero"`
 	FirstCloseOn calendar.Date   `json:"first_close_on,omitzero"`
@@ -145,6 +146,16 @@ func (b *Book) Transfer(tx *store.Tx, day calendar.Date, symbol api.Symbol, quan
 	b.flow = b.flow.Add(value)
 	b.account(day, symbol, quantity, value, price)
 	return b.append(tx, entry{day: day, kind: kindTransfer, symbol: symbol, quantity: quantity})
+}
+
+// Empty moves everything out.
+func (b *Book) Empty(tx *store.Tx, day calendar.Date) (err error) {
+	for _, symbol := range b.Symbols() {
+		err = errors.Join(err, b.Transfer(tx, day, symbol, b.Quantity(symbol).Neg(), b.Holdings[symbol].Price))
+	}
+	err = errors.Join(err, b.Deposit(tx, day, b.Cash.Neg()))
+	b.Deposited = decimal.Zero
+	return err
 }
 
 // Trade books a fill. Its quantity and value are positive on either side.

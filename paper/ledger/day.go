@@ -1,7 +1,9 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/shopspring/decimal"
 
@@ -33,16 +35,37 @@ func (b *Book) Open(tx *store.Tx, day calendar.Date) error {
 		if err != nil {
 			return err
 		}
-		for i := 0; holding.Actions != len(actions) && i < len(actions) && holding.Quantity.IsPositive(); i++ {
-			if actions[i].Kind == market.Split || paysDividends {
-				if err := b.apply(tx, symbol, actions[i]); err != nil {
+		for _, action := range holding.unseen(actions) {
+			if holding.Quantity.IsPositive() && (action.Kind == market.Split || paysDividends) {
+				if err := b.apply(tx, symbol, action); err != nil {
 					return err
 				}
 			}
+			holding.LastActionOn = action.ExDate
 		}
 		holding.Actions = len(actions)
 	}
 	return nil
+}
+
+// unseen returns the actions that may be new: the last ones, or all if an earlier one came late.
+func (h *Holding) unseen(actions []market.Action) []market.Action {
+	seen, _ := slices.BinarySearchFunc(actions, h.LastActionOn.AddDays(1), func(a market.Action, day calendar.Date) int { return cmp.Compare(a.ExDate, day) })
+	if seen == h.Actions {
+		return actions[seen:]
+	}
+	return actions
+}
+
+// Dividends sums those with an ex-date from a day on.
+func (b *Book) Dividends(tx *store.Tx, from calendar.Date) (sum decimal.Decimal, err error) {
+	err = tx.Each(func(row store.Row) error {
+		var cash decimal.Decimal
+		err := row.Scan(&cash)
+		sum = sum.Add(cash)
+		return err
+	}, `SELECT cash FROM ledger_entries WHERE book_id = $1 AND kind = 'dividend' AND day >= $2`, b.ID, from)
+	return sum, err
 }
 
 // checkHistory notices a series that was replaced by one in other shares, as a

@@ -74,7 +74,7 @@ func Start(t testing.TB, now func() time.Time) *Server {
 	trading := map[string]func(*Account, *http.Request) reply{
 		"GET /v2/account": (*Account).getAccount, "GET /v2/positions": (*Account).getPositions, "GET /v2/assets/{symbol}": (*Account).getAsset,
 		"POST /v2/orders": (*Account).postOrder, "GET /v2/orders:by_client_order_id": (*Account).getOrder,
-		"GET /v2/orders/{id}": (*Account).getOrder, "DELETE /v2/orders/{id}": (*Account).deleteOrder,
+		"GET /v2/orders": (*Account).listOrders, "GET /v2/orders/{id}": (*Account).getOrder, "DELETE /v2/orders/{id}": (*Account).deleteOrder,
 	}
 	s.Hosts = alpaca.Hosts{Paper: host(api.ModePaperAlpaca, trading), Live: host(api.ModeLive, trading), Data: host("", map[string]func(*Account, *http.Request) reply{
 		"GET /v2/stocks/bars": s.getBars, "GET /v1/corporate-actions": s.getActions,

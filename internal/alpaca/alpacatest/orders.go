@@ -25,6 +25,7 @@ type Order struct {
 	Status      string           `json:"status"`
 	FilledQty   decimal.Decimal  `json:"filled_qty"`
 	AvgPrice    *decimal.Decimal `json:"filled_avg_price"`
+	SubmittedAt time.Time        `json:"submitted_at"`
 	FilledAt    *time.Time       `json:"filled_at"`
 	ReplacedBy  *string          `json:"replaced_by"`
 }
@@ -55,7 +56,7 @@ func (a *Account) available(symbol string) decimal.Decimal {
 }
 
 func (a *Account) postOrder(r *http.Request) reply {
-	o := &Order{ID: ops.NewID("order"), Status: "accepted"}
+	o := &Order{ID: ops.NewID("order"), Status: "accepted", SubmittedAt: a.server.now()}
 	decoder := json.NewDecoder(r.Body)
 	decoder.DisallowUnknownFields()
 	if decoder.Decode(o) != nil || (o.Qty == nil) == (o.Notional == nil) || (o.Type == "limit") != (o.LimitPrice != nil) || len(o.ClientID) > 48 {
@@ -96,6 +97,15 @@ func (a *Account) getOrder(r *http.Request) reply {
 		return ok(o)
 	}
 	return refuse(http.StatusNotFound, "order not found")
+}
+
+// listOrders gives one order a page, newest first.
+func (a *Account) listOrders(r *http.Request) reply {
+	end := len(a.orders)
+	if before := r.URL.Query().Get("before_order_id"); before != "" {
+		end = max(0, slices.IndexFunc(a.orders, func(o *Order) bool { return o.ID == before }))
+	}
+	return ok(append([]*Order{}, a.orders[max(0, end-1):end]...))
 }
 
 // deleteOrder cancels at once only what has not begun to fill.

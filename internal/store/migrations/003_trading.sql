@@ -57,6 +57,7 @@ CREATE TABLE ledger_entries (
     PRIMARY KEY (book_id, seq)
 );
 CREATE INDEX ledger_entries_by_symbol ON ledger_entries (book_id, symbol, day);
+CREATE INDEX ledger_dividends ON ledger_entries (book_id, day) WHERE kind = 'dividend';
 
 CREATE TABLE book_closes (
     book_id TEXT NOT NULL,
@@ -74,6 +75,8 @@ CREATE TABLE paper_orders (
     working    BOOLEAN NOT NULL,
     seq        BIGINT NOT NULL,
     trade_on   BIGINT NOT NULL,
+    -- The first open after it was canceled, or 0.
+    ends_on    BIGINT NOT NULL,
     planned    TEXT NOT NULL,
     execution  TEXT NOT NULL
 );
@@ -109,7 +112,8 @@ CREATE TABLE pipeline_runs (
     proves     BOOLEAN NOT NULL,
     -- What a rebalance aimed at. Empty if none was due.
     aim        TEXT NOT NULL,
-    complete   BOOLEAN NOT NULL,
+    -- The symbols for which it could not plan all that it should.
+    short      TEXT NOT NULL,
     equity     TEXT NOT NULL,
     notes      TEXT NOT NULL,
     PRIMARY KEY (account_id, day)
