@@ -2,7 +2,7 @@ module github.com/pfin/pfin
 
 go 1.26.0
 
-ignore ./node_modules
+ignore node_modules
 
 require (
 	github.com/boombuler/barcode v1.0.1-0.20190219062509-6c824513bacc

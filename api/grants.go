@@ -63,6 +63,7 @@ type Grant struct {
 	State       string    `json:"state" enum:"pending,active,expired,revoked" doc:"It is pending until its client collects it."`
 	EndedReason string    `json:"ended_reason,omitempty"`
 	SessionID   string    `json:"session_id" doc:"The session that approved it."`
+	Resource    string    `json:"resource,omitempty" doc:"The only URL at which it works, if it is a remote MCP client's."`
 	Rotations   int       `json:"rotations"`
 	CreatedAt   time.Time `json:"created_at"`
 	ExpiresAt   time.Time `json:"expires_at"`
@@ -87,6 +88,7 @@ var GetOwnGrant = &ops.Op[None, Grant]{
 type Approval struct {
 	Request string `json:"request" max:"100" doc:"The id of the consent request."`
 	Terms
+	Account Name       `json:"account,omitempty" doc:"The account to open, for a remote MCP client, which names none itself."`
 	Session NewSession `json:"session" doc:"The session that the grant will belong to."`
 	Handoff ops.Secret `json:"handoff,omitempty" min:"32" max:"100" doc:"A secret with which the approving tab later claims that session."`
 }

@@ -17,6 +17,9 @@ const (
 // ClientID is the OAuth client id of pfin's own programs.
 const ClientID = "pfin"
 
+// MCPPath is where the service offers MCP to other people's clients.
+const MCPPath = "/mcp"
+
 // SocketHost is the Host of requests on the Unix socket.
 const SocketHost = "localhost"
 
@@ -83,7 +86,7 @@ type Tokens struct {
 	AccessToken ops.Secret `json:"access_token"`
 	TokenType   string     `json:"token_type"`
 	ExpiresIn   int        `json:"expires_in"`
-	// RefreshToken is the first capability. The client makes its successors.
+	// RefreshToken is a capability. pfin's own client gets only the first, and makes its successors.
 	RefreshToken ops.Secret `json:"refresh_token,omitempty"`
 	Scope        string     `json:"scope"`
 	Grant        Grant      `json:"grant"`

@@ -61,7 +61,7 @@ func New(ctx context.Context, db *store.DB, options Options) (*Service, error) {
 			return err
 		}
 		s.installation, s.sessionKey = ops.NewID("pfin"), newKey()
-		return tx.Exec(`INSERT INTO installation (id, session_key) VALUES ($1, $2)`, s.installation, s.sessionKey)
+		return tx.Exec(`INSERT INTO installation (id, session_key, rotation_key) VALUES ($1, $2, $3)`, s.installation, s.sessionKey, []byte(newKey()))
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/ops"
 )
@@ -24,13 +25,27 @@ func CheckToken(tx *store.Tx, token ops.Secret) (ops.Identity[*store.Tx], error)
 	return identity, err
 }
 
+// Holder returns the grant of an access token for a resource, so that a surface
+// can list what it opens. Calls still pass the gate.
+func Holder(tx *store.Tx, token ops.Secret, resource string) (api.Grant, error) {
+	identity, err := findToken(tx, token.Digest())
+	if err == nil {
+		err = identity.CheckAudience(resource)
+	}
+	if err != nil {
+		return api.Grant{}, err
+	}
+	g, err := load(tx, identity.ID)
+	return g.Grant, err
+}
+
 func findToken(tx *store.Tx, digest string) (none ops.Identity[*store.Tx], err error) {
 	who := ops.Principal{Kind: ops.Agent}
-	var scopes, ended string
+	var scopes, resource, ended string
 	var usedAt, tokenExpiresAt time.Time
-	err = tx.Row(`SELECT g.id, g.owner_id, g.account_id, g.agent, g.scopes, g.expires_at, g.used_at, t.expires_at, `+endedReason+
+	err = tx.Row(`SELECT g.id, g.owner_id, g.account_id, g.agent, g.scopes, g.resource, g.expires_at, g.used_at, t.expires_at, `+endedReason+
 		fromGrants+`JOIN access_tokens t ON t.grant_id = g.id WHERE t.digest = $1`, digest).
-		Scan(&who.ID, &who.OwnerID, &who.AccountID, &who.Name, &scopes, store.Time(&who.ExpiresAt), store.Time(&usedAt), store.Time(&tokenExpiresAt), &ended)
+		Scan(&who.ID, &who.OwnerID, &who.AccountID, &who.Name, &scopes, &resource, store.Time(&who.ExpiresAt), store.Time(&usedAt), store.Time(&tokenExpiresAt), &ended)
 	if errors.Is(err, store.ErrNoRows) {
 		return none, errStaleToken
 	} else if err != nil {
@@ -47,5 +62,5 @@ func findToken(tx *store.Tx, digest string) (none ops.Identity[*store.Tx], err e
 		return none, errStaleToken
 	}
 	who.Scopes = splitScopes(scopes)
-	return ops.Identity[*store.Tx]{Principal: who, ConfirmReads: tx.Now.Sub(usedAt) > time.Minute}, nil
+	return ops.Identity[*store.Tx]{Principal: who, Audience: resource, ConfirmReads: tx.Now.Sub(usedAt) > time.Minute}, nil
 }

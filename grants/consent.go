@@ -30,7 +30,11 @@ func (s *Service) approve(tx *store.Tx, caller ops.Caller, in api.Approval) (out
 	if err != nil {
 		return out, err
 	}
-	account, err := s.FindAccount(tx, caller.OwnerID(), r.ask.Account)
+	accountName := cmp.Or(string(in.Account), r.ask.Account)
+	if accountName != r.ask.Account && !r.ask.Remote() {
+		return out, ops.Invalid("account", "the request is for the account %s, so no other can be granted", r.ask.Account)
+	}
+	account, err := s.FindAccount(tx, caller.OwnerID(), accountName)
 	if err != nil {
 		return out, err
 	}
@@ -40,9 +44,9 @@ func (s *Service) approve(tx *store.Tx, caller ops.Caller, in api.Approval) (out
 	}
 	id, scopes := ops.NewID("grant"), api.Join(terms.Scopes, " ")
 	collectBy := tx.Now.Add(codeLife + time.Duration(r.pollInterval)*time.Second)
-	err = tx.Exec(`INSERT INTO grants (id, owner_id, account_id, session_id, client_id, agent, scopes, limits, life_hours, generation, created_at, expires_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 0, $10, $11)`,
-		id, caller.OwnerID(), account.ID, sessionID, r.ask.ClientID, r.ask.Agent, scopes, store.JSON(terms.Limits), terms.LifeHours, tx.Now, collectBy)
+	err = tx.Exec(`INSERT INTO grants (id, owner_id, account_id, session_id, client_id, resource, agent, scopes, limits, life_hours, generation, created_at, expires_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 0, $11, $12)`,
+		id, caller.OwnerID(), account.ID, sessionID, r.ask.ClientID, r.ask.Resource, r.ask.Agent, scopes, store.JSON(terms.Limits), terms.LifeHours, tx.Now, collectBy)
 	if err != nil {
 		return out, err
 	}
@@ -60,6 +64,9 @@ func (s *Service) approve(tx *store.Tx, caller ops.Caller, in api.Approval) (out
 	caller.Note("account", account.Name)
 	caller.Note("scopes", scopes)
 	caller.Note("hours", strconv.Itoa(terms.LifeHours))
+	if r.ask.Remote() {
+		caller.Note("redirect", r.ask.RedirectURI)
+	}
 	g, err := load(tx, id)
 	out.Grant = g.Grant
 	return out, err

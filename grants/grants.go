@@ -7,6 +7,8 @@
 //   - A grant ends at its expiry, at most seven days on, whatever is refreshed.
 //   - It ends at once when it is revoked, when the session that approved it is
 //     logged out, and when a spent capability or code is presented again.
+//   - A grant to another's client works only at /mcp, and the service makes its
+//     capabilities. Which kind a grant is, is fixed when it is issued.
 package grants
 
 import (
@@ -54,6 +56,7 @@ type grant struct {
 	ownerID    string
 	clientID   string
 	generation int
+	rotatedAt  time.Time
 }
 
 const (
@@ -63,7 +66,7 @@ const (
 	// isLive takes the time as $2.
 	isLive       = `g.revoked_at IS NULL AND s.ended_at IS NULL AND g.expires_at > $2`
 	selectGrants = `SELECT g.id, g.owner_id, g.client_id, g.agent, a.id, a.name, a.mode, g.scopes, g.life_hours, g.limits,
-		g.session_id, g.generation, g.created_at, g.expires_at, g.used_at, ` + endedReason + fromGrants + `JOIN accounts a ON a.id = g.account_id `
+		g.session_id, g.resource, g.generation, g.rotated_at, g.created_at, g.expires_at, g.used_at, ` + endedReason + fromGrants + `JOIN accounts a ON a.id = g.account_id `
 )
 
 var errNoGrant = ops.Errorf(ops.NotFound, "there is no such grant").WithHint("List them with: pfin grants list")
@@ -71,7 +74,7 @@ var errNoGrant = ops.Errorf(ops.NotFound, "there is no such grant").WithHint("Li
 func scanGrant(row store.Row, now time.Time) (g grant, err error) {
 	var scopes string
 	err = row.Scan(&g.ID, &g.ownerID, &g.clientID, &g.Agent, &g.Account.ID, &g.Account.Name, &g.Account.Mode, &scopes, &g.LifeHours, store.JSON(&g.Limits),
-		&g.SessionID, &g.generation, store.Time(&g.CreatedAt), store.Time(&g.ExpiresAt), store.Time(&g.LastUsedAt), &g.EndedReason)
+		&g.SessionID, &g.Resource, &g.generation, store.Time(&g.rotatedAt), store.Time(&g.CreatedAt), store.Time(&g.ExpiresAt), store.Time(&g.LastUsedAt), &g.EndedReason)
 	g.Scopes, g.Rotations = splitScopes(scopes), max(0, g.generation-1)
 	switch {
 	case g.EndedReason != "":

@@ -37,7 +37,11 @@ func (s *Service) exchange(ctx context.Context, fn func(*store.Tx) (api.Tokens, 
 type Redemption struct {
 	ClientID, RedirectURI string
 	Code, Verifier        ops.Secret
+	// Resource, if given, must be the one that was requested.
+	Resource string
 }
+
+var errWrongResource = &api.OAuthError{Code: "invalid_target", Description: "the grant is not for this resource"}
 
 // Redeem trades an authorization code, once, for the grant's first tokens.
 func (s *Service) Redeem(ctx context.Context, in Redemption) (api.Tokens, error) {
@@ -53,6 +57,9 @@ func (s *Service) Redeem(ctx context.Context, in Redemption) (api.Tokens, error)
 			len(in.Verifier) < 43 || r.ask.Challenge != base64.RawURLEncoding.EncodeToString(proof[:])
 		if mismatch && r.status != collected {
 			return none, invalidGrant("client_id, redirect_uri or code_verifier does not match the request")
+		}
+		if in.Resource != "" && in.Resource != r.ask.Resource && r.status != collected {
+			return none, errWrongResource
 		}
 		return s.collect(tx, r)
 	})
@@ -108,7 +115,7 @@ func (g grant) replayed(tx *store.Tx, action, reason string) error {
 func (s *Service) advance(tx *store.Tx, g grant, capabilityDigest string) (none api.Tokens, err error) {
 	g.Rotations = g.generation
 	g.generation++
-	if err := tx.Exec(`UPDATE grants SET generation = $2, expires_at = $3 WHERE id = $1`, g.ID, g.generation, g.ExpiresAt); err != nil {
+	if err := tx.Exec(`UPDATE grants SET generation = $2, expires_at = $3, rotated_at = $4 WHERE id = $1`, g.ID, g.generation, g.ExpiresAt, tx.Now); err != nil {
 		return none, err
 	}
 	err = tx.Exec(`INSERT INTO capabilities (digest, grant_id, generation, expires_at) VALUES ($1, $2, $3, $4)`, capabilityDigest, g.ID, g.generation, g.ExpiresAt)

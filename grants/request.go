@@ -44,12 +44,20 @@ type Ask struct {
 	RedirectURI string `json:"redirect_uri,omitempty"`
 	State       string `json:"state,omitempty"`
 	Challenge   string `json:"code_challenge,omitempty"`
+
+	// Resource is the /mcp URL for another's client, and empty for pfin's own.
+	Resource string `json:"resource,omitempty"`
 }
+
+// Remote reports whether the client is another's, for which the owner chooses the account.
+func (a Ask) Remote() bool { return a.Resource != "" }
 
 // Consent is a request that waits for the owner.
 type Consent struct {
 	api.ConsentRequest
 	Ask Ask
+	// Accounts are those that the owner may choose from, where they can be shown.
+	Accounts []api.AccountRef
 }
 
 type request struct {
@@ -169,8 +177,12 @@ func (s *Service) describe(tx *store.Tx, r request) (Consent, error) {
 	if err != nil {
 		return Consent{}, err
 	}
+	var accounts []api.AccountRef
 	if !s.Exposed && ownerID != "" {
-		if shown.Account, err = s.FindAccount(tx, ownerID, r.ask.Account); err != nil {
+		if shown.Account, err = s.FindAccount(tx, ownerID, r.ask.Account); err == nil && r.ask.Remote() {
+			accounts, err = accountsOf(tx, ownerID)
+		}
+		if err != nil {
 			return Consent{}, err
 		}
 	}
@@ -179,7 +191,14 @@ func (s *Service) describe(tx *store.Tx, r request) (Consent, error) {
 		previous.Scopes = slices.DeleteFunc(previous.Scopes, func(scope ops.Scope) bool { return !slices.Contains(r.ask.Scopes, scope) })
 		shown.Previous = &previous.Terms
 	}
-	return Consent{shown, r.ask}, err
+	return Consent{shown, r.ask, accounts}, err
+}
+
+func accountsOf(tx *store.Tx, ownerID string) ([]api.AccountRef, error) {
+	return store.All(tx, func(row store.Row) (a api.AccountRef, err error) {
+		err = row.Scan(&a.ID, &a.Name, &a.Mode)
+		return a, err
+	}, `SELECT id, name, mode FROM accounts WHERE owner_id = $1 ORDER BY name`, ownerID)
 }
 
 // renews returns the grant that the ask replaces, if it names a fitting one.

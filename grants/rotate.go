@@ -19,10 +19,13 @@ type Rotation struct {
 	ClientID   string
 	Capability ops.Secret
 	// SuccessorDigest is that of the next capability, which the client made
-	// and has already stored. A lost reply therefore loses nothing.
+	// and has already stored. A lost reply therefore loses nothing. Only pfin's
+	// own client gives one.
 	SuccessorDigest string
 	// Scopes, if given, must be ones that the grant has.
 	Scopes []ops.Scope
+	// Resource, if given, must be the grant's.
+	Resource string
 }
 
 // Rotate is one transaction with one winner.
@@ -40,7 +43,8 @@ func (s *Service) Rotate(ctx context.Context, in Rotation) (api.Tokens, error) {
 		if err != nil {
 			return none, err
 		}
-		if g.State == api.GrantActive && generation != g.generation {
+		raced := g.justSpent(generation, tx.Now)
+		if g.State == api.GrantActive && generation != g.generation && !raced {
 			return none, g.replayed(tx, "reuse_capability", "a spent capability was presented again, so it may have been stolen")
 		}
 		if count, wait := s.meter.Add(g.ID, 1, tx.Now); count > rotationsPerMinute {
@@ -53,7 +57,14 @@ func (s *Service) Rotate(ctx context.Context, in Rotation) (api.Tokens, error) {
 		if err != nil {
 			return none, err
 		}
-		g.record(tx, "rotate_grant", ops.OutcomeOK, map[string]string{"generation": strconv.Itoa(generation + 1)})
+		detail := map[string]string{"generation": strconv.Itoa(generation + 1)}
+		if raced {
+			detail["repeated"] = "true"
+		}
+		g.record(tx, "rotate_grant", ops.OutcomeOK, detail)
+		if g.Resource != "" {
+			return s.succeed(tx, g, in.Capability, raced)
+		}
 		return s.advance(tx, g, in.SuccessorDigest)
 	})
 }
@@ -66,6 +77,12 @@ func (in Rotation) check(tx *store.Tx, g grant) error {
 		return invalidGrant("the grant is not this client's")
 	case slices.ContainsFunc(in.Scopes, func(scope ops.Scope) bool { return !slices.Contains(g.Scopes, scope) }):
 		return &api.OAuthError{Code: "invalid_scope", Description: "a refresh cannot add a scope"}
+	case in.Resource != "" && in.Resource != g.Resource:
+		return errWrongResource
+	case g.Resource != "" && in.SuccessorDigest != "":
+		return &api.OAuthError{Code: "invalid_request", Description: "the service makes this grant's refresh tokens: leave successor_digest out"}
+	case g.Resource != "":
+		return nil
 	case len(in.SuccessorDigest) != 64 || strings.Trim(in.SuccessorDigest, "0123456789abcdef") != "":
 		return &api.OAuthError{Code: "invalid_request", Description: "successor_digest must be the SHA-256 of the next capability, in lower-case hex"}
 	}

@@ -13,6 +13,8 @@ type Credential struct {
 	Code     Secret
 	// Local is true for the service's Unix socket, and is never set by the caller.
 	Local bool
+	// Audience is the resource that was asked, or empty for the HTTP API. The surface sets it.
+	Audience string
 }
 
 // Principal is who a credential stands for.
@@ -36,6 +38,17 @@ type Identity[T any] struct {
 	Confirm func(T) error
 	// ConfirmReads asks for Confirm even when the call changes nothing.
 	ConfirmReads bool
+	// Audience is the one resource that a token was issued for, or empty for the HTTP API.
+	Audience string
+}
+
+// CheckAudience refuses a token anywhere but where it was issued for.
+func (i Identity[T]) CheckAudience(audience string) error {
+	if i.Audience != audience {
+		return Errorf(Unauthenticated, "this token was issued for another resource").
+			WithHint("A remote MCP client's token works only at /mcp, and no other token works there")
+	}
+	return nil
 }
 
 // Caller is a principal that has passed the gate for one call.

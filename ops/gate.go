@@ -91,8 +91,10 @@ func (g *Gate[T]) Call(ctx context.Context, req Request) (result json.RawMessage
 func (g *Gate[T]) authenticate(ctx context.Context, store Store[T], req Request) (identity Identity[T], err error) {
 	if req.Credential.Password == "" {
 		err = store.Read(ctx, func(tx T) (err error) {
-			identity, err = g.CheckToken(tx, req.Credential.Token)
-			return err
+			if identity, err = g.CheckToken(tx, req.Credential.Token); err != nil {
+				return err
+			}
+			return identity.CheckAudience(req.Credential.Audience)
 		})
 		return identity, err
 	}

@@ -3,7 +3,6 @@ package httpapi
 
 import (
 	"net/http"
-	"strings"
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/internal/store"
@@ -22,6 +21,9 @@ func (a API) Routes(router web.Router) {
 	router.HandleFunc("POST /v1/ops/{name}", a.call)
 	router.HandleFunc("GET /v1/ops", func(w http.ResponseWriter, _ *http.Request) {
 		web.WriteJSON(w, http.StatusOK, map[string]any{"operations": api.Catalog()})
+	})
+	router.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, r *http.Request) {
+		web.WriteJSON(w, http.StatusOK, openAPI(a.Site.Origin(r)))
 	})
 }
 
@@ -54,8 +56,8 @@ func (a API) read(r *http.Request) (request ops.Request, err error) {
 
 // credential reads headers only. Cookies ignore ports, so none carries authority.
 func credential(r *http.Request) ops.Credential {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return ops.Credential{Token: ops.Secret(token)}
+	if token := web.BearerToken(r); token != "" {
+		return ops.Credential{Token: token}
 	}
 	owner, password, _ := r.BasicAuth()
 	return ops.Credential{Owner: owner, Password: ops.Secret(password), Code: ops.Secret(r.Header.Get(api.HeaderCode))}

@@ -3,27 +3,56 @@ package oauth
 import (
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 
+	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/grants"
+	"github.com/pfin/pfin/internal/web"
 	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/ops/schema"
 )
+
+// metadata tells a client how to sign in (RFC 8414).
+func (s *Server) metadata(w http.ResponseWriter, _ *http.Request) {
+	web.WriteJSON(w, http.StatusOK, map[string]any{
+		"issuer":                        s.Site.URL,
+		"authorization_endpoint":        s.Site.URL + "/oauth/authorize",
+		"token_endpoint":                s.Site.URL + "/oauth/token",
+		"registration_endpoint":         s.Site.URL + "/oauth/register",
+		"revocation_endpoint":           s.Site.URL + "/oauth/revoke",
+		"device_authorization_endpoint": s.Site.URL + "/oauth/device",
+
+		"scopes_supported":                               api.AllScopes(),
+		"response_types_supported":                       []string{"code"},
+		"response_modes_supported":                       []string{"query"},
+		"grant_types_supported":                          []string{"authorization_code", "refresh_token", deviceGrantType},
+		"code_challenge_methods_supported":               []string{"S256"},
+		"token_endpoint_auth_methods_supported":          []string{"none"},
+		"revocation_endpoint_auth_methods_supported":     []string{"none"},
+		"authorization_response_iss_parameter_supported": true,
+		"client_id_metadata_document_supported":          true,
+	})
+}
 
 // authorize starts the authorization code flow. A bad request is shown to the
 // person and never redirected, so the route is no open redirector.
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request) error {
-	ask, err := askOf(r.Form)
+	switch {
+	case r.Form.Get("response_type") != "code":
+		return ops.Invalid("response_type", `response_type must be "code"`)
+	case r.Form.Get("code_challenge_method") != "S256" || len(r.Form.Get("code_challenge")) != 43:
+		return ops.Invalid("code_challenge", "the request needs a PKCE code_challenge, with the method S256")
+	}
+	read := s.remoteAsk
+	if r.Form.Get("client_id") == api.ClientID {
+		read = ownAsk
+	}
+	ask, err := read(r)
 	if err != nil {
 		return err
 	}
 	ask.RedirectURI, ask.State, ask.Challenge = r.Form.Get("redirect_uri"), r.Form.Get("state"), r.Form.Get("code_challenge")
-	switch {
-	case !redirectMatches("http://127.0.0.1/callback", ask.RedirectURI):
-		return ops.Invalid("redirect_uri", "redirect_uri must be http://127.0.0.1:PORT/callback")
-	case r.Form.Get("response_type") != "code":
-		return ops.Invalid("response_type", `response_type must be "code"`)
-	case r.Form.Get("code_challenge_method") != "S256" || len(ask.Challenge) != 43:
-		return ops.Invalid("code_challenge", "the request needs a PKCE code_challenge, with the method S256")
-	}
 	consent, err := s.Grants.Request(r.Context(), ask, s.Site.Source(r))
 	if err != nil {
 		return err
@@ -31,42 +60,43 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) error {
 	return s.showConsent(w, r, consent, nil)
 }
 
-// redirectMatches compares exactly, except for a loopback port (RFC 8252, section 7.3).
-func redirectMatches(registered, given string) bool {
-	want, _ := url.Parse(registered)
-	got, err := url.Parse(given)
-	if err != nil {
-		return false
+func ownAsk(r *http.Request) (grants.Ask, error) {
+	if !redirectMatches("http://127.0.0.1/callback", r.Form.Get("redirect_uri")) {
+		return grants.Ask{}, ops.Invalid("redirect_uri", "redirect_uri must be http://127.0.0.1:PORT/callback")
 	}
-	if want.Scheme == "http" && got.Port() != "" {
-		want.Host = want.Hostname() + ":" + got.Port()
-	}
-	return want.String() == given || registered == given
+	return askOf(r.Form)
 }
 
-// redirectBack sends the browser to the client, with the answer in one parameter.
-func (s *Server) redirectBack(w http.ResponseWriter, r *http.Request, ask grants.Ask, name, value string) error {
-	target, err := url.Parse(ask.RedirectURI)
+// remoteAsk reads the request of another's client. It is always for /mcp, and
+// names no account, owner or earlier grant.
+func (s *Server) remoteAsk(r *http.Request) (none grants.Ask, err error) {
+	if _, err := s.resourceOf(r.Form); err != nil {
+		return none, err
+	}
+	id, redirect := r.Form.Get("client_id"), r.Form.Get("redirect_uri")
+	if err := checkRedirect(redirect); err != nil {
+		return none, err
+	}
+	c, err := s.findClient(r, id)
 	if err != nil {
-		return err
+		return none, err
 	}
-	query := target.Query()
-	query.Set(name, value)
-	query.Set("iss", s.Site.URL)
-	if ask.State != "" {
-		query.Set("state", ask.State)
+	if !slices.ContainsFunc(c.RedirectURIs, func(registered string) bool { return redirectMatches(registered, redirect) }) {
+		return none, ops.Invalid("redirect_uri", "the client has not registered the redirect_uri %s", schema.Quote(redirect))
 	}
-	target.RawQuery = query.Encode()
-	// 303, since 307 would send the password on to the client.
-	http.Redirect(w, r, target.String(), http.StatusSeeOther)
-	return nil
+	return grants.Ask{ClientID: id, Agent: c.Name, Scopes: scopesOf(r.Form), Resource: s.Site.URL + api.MCPPath}, nil
 }
 
-// originOf returns the CSP source that lets a form's answer redirect to the client.
-func originOf(redirectURI string) string {
-	target, err := url.Parse(redirectURI)
-	if err != nil || redirectURI == "" {
-		return ""
+// resourceOf returns the resource that a form names, if any, in its one spelling (RFC 8707).
+func (s *Server) resourceOf(form url.Values) (string, error) {
+	if form.Get("resource") == "" {
+		return "", nil
 	}
-	return target.Scheme + "://" + target.Host
+	// The query only selects packs.
+	given, _, _ := strings.Cut(form.Get("resource"), "?")
+	origin, isMCP := strings.CutSuffix(strings.TrimSuffix(given, "/"), api.MCPPath)
+	if !isMCP || !slices.Contains(s.Site.Origins(), strings.ToLower(origin)) {
+		return "", ops.Invalid("resource", "resource must be %s", s.Site.URL+api.MCPPath)
+	}
+	return s.Site.URL + api.MCPPath, nil
 }

@@ -78,11 +78,12 @@ func (s *Server) approve(r *http.Request, consent grants.Consent) (approved api.
 		credential.Owner = enrolment.Name
 	}
 
+	approval := api.Approval{Request: consent.ID, Terms: terms, Session: web.BrowserSession(r), Handoff: ops.Secret(form.Get("handoff"))}
+	if consent.Ask.Remote() {
+		approval.Account = api.Name(strings.ToLower(strings.TrimSpace(form.Get("account"))))
+	}
 	request := s.Site.Request(r, api.ApproveGrant.Name, credential)
-	request.Input, err = json.Marshal(api.Approval{
-		Request: consent.ID, Terms: terms, Session: web.BrowserSession(r), Handoff: ops.Secret(form.Get("handoff")),
-	})
-	if err != nil {
+	if request.Input, err = json.Marshal(approval); err != nil {
 		return approved, err
 	}
 	result, err := s.Gate.Call(r.Context(), request)

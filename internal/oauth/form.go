@@ -2,6 +2,7 @@ package oauth
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"html/template"
 	"image/png"
@@ -28,6 +29,7 @@ type consentForm struct {
 	Enrolment     *enrolmentForm
 	SeveralOwners bool
 
+	Chosen      string
 	Ticked      []ops.Scope
 	Hours       int
 	Symbols     string
@@ -48,6 +50,10 @@ func (s *Server) showConsent(w http.ResponseWriter, r *http.Request, consent gra
 		return err
 	}
 	form := consentForm{Consent: consent, SeveralOwners: owners > 1, Ticked: []ops.Scope{api.ScopeSnapshot}, Hours: api.MaxGrantHours}
+	form.Chosen = cmp.Or(r.PostForm.Get("account"), consent.Account.Name)
+	if form.SeveralOwners { // the list is only the first owner's
+		form.Accounts = nil
+	}
 	if enrolment, err := s.Auth.Enrolment(ops.Secret(r.Form.Get("enrol"))); err == nil {
 		if form.Enrolment, err = newEnrolmentForm(enrolment); err != nil {
 			return err
@@ -74,7 +80,7 @@ func (s *Server) showConsent(w http.ResponseWriter, r *http.Request, consent gra
 			form.Hours = hours
 		}
 	}
-	consentPage.Render(w, status, originOf(consent.Ask.RedirectURI), form)
+	consentPage.Render(w, status, formTarget(consent.Ask.RedirectURI), form)
 	return nil
 }
 
@@ -103,6 +109,17 @@ func newEnrolmentForm(enrolment api.Enrolment) (*enrolmentForm, error) {
 
 // IsTicked reports whether a scope's box starts ticked.
 func (f consentForm) IsTicked(scope ops.Scope) bool { return slices.Contains(f.Ticked, scope) }
+
+// Destination says where an approval is sent.
+func (f consentForm) Destination() destination { return destinationOf(f.Ask.RedirectURI) }
+
+// Publisher returns the host of the client's metadata document, if it has one.
+func (f consentForm) Publisher() string {
+	if address, ok := documentAddress(f.Ask.ClientID); ok {
+		return address.Host
+	}
+	return ""
+}
 
 // HasLimits reports whether a requested scope can be limited.
 func (f consentForm) HasLimits() bool { return slices.Contains(f.Ask.Scopes, api.ScopePropose) }

@@ -1,9 +1,11 @@
 // Package oauth is the authorization server: the consent page, the device
-// flow, and the token and revocation endpoints. The rules live in grants; this
-// package reads requests and writes answers.
+// flow, the token and revocation endpoints, and how other people's clients say
+// who they are. The rules of grants live in grants; this package reads requests
+// and writes answers.
 package oauth
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"net/http"
@@ -30,11 +32,17 @@ type Server struct {
 	DB     *store.DB
 	Auth   *auth.Service
 	Grants *grants.Service
+	// Network is how clients' metadata documents are reached.
+	Network Network
+
+	meter ops.Meter
 }
 
 // Routes adds the server's routes.
 func (s *Server) Routes(router web.Router) {
 	web.ServeFiles(router, "/oauth/static/", files)
+	router.HandleFunc("GET /.well-known/oauth-authorization-server", s.metadata)
+	router.HandleFunc("POST /oauth/register", s.register)
 	router.HandleFunc("GET /oauth/authorize", page(s.authorize))
 	router.HandleFunc("GET /device", page(s.enterCode))
 	router.HandleFunc("POST /consent/{request}", page(s.decide))
@@ -84,25 +92,33 @@ func endpoint(handle func(*http.Request, url.Values) (any, error)) http.HandlerF
 		if err == nil {
 			answer, err = handle(r, r.PostForm)
 		}
-		if err == nil {
-			web.WriteJSON(w, http.StatusOK, answer)
-		} else if refusal, ok := errors.AsType[*api.OAuthError](err); ok {
-			web.WriteJSON(w, http.StatusBadRequest, refusal)
-		} else {
-			public, status := web.Explain(w, err)
-			web.WriteJSON(w, status, api.OAuthError{Code: oauthCode(public, status), Description: public.Error()})
+		if err != nil {
+			refuse(w, err)
+			return
 		}
+		web.WriteJSON(w, http.StatusOK, answer)
 	}
 }
 
-func oauthCode(err *ops.Error, status int) string {
+func refuse(w http.ResponseWriter, err error) {
+	if refusal, ok := errors.AsType[*api.OAuthError](err); ok {
+		web.WriteJSON(w, http.StatusBadRequest, refusal)
+		return
+	}
+	public, status := web.Explain(w, err)
+	web.WriteJSON(w, status, api.OAuthError{Code: cmp.Or(codesByField[public.Field], oauthCode(status)), Description: public.Error()})
+}
+
+var codesByField = map[string]string{
+	"scope": "invalid_scope", "resource": "invalid_target", "redirect_uris": "invalid_redirect_uri", "metadata": "invalid_client_metadata",
+}
+
+func oauthCode(status int) string {
 	switch {
 	case status == http.StatusTooManyRequests:
 		return "temporarily_unavailable"
 	case status >= http.StatusInternalServerError:
 		return "server_error"
-	case err.Field == "scope":
-		return "invalid_scope"
 	}
 	return "invalid_request"
 }
@@ -114,10 +130,13 @@ func scopesOf(form url.Values) (scopes []ops.Scope) {
 	return scopes
 }
 
-// askOf reads what the redirect flow and the device flow have in common.
+// askOf reads what pfin's own client asks, in the redirect flow and the device flow.
 func askOf(form url.Values) (grants.Ask, error) {
 	if form.Get("client_id") != api.ClientID {
 		return grants.Ask{}, ops.Invalid("client_id", "client_id must be %q", api.ClientID)
+	}
+	if form.Has("resource") {
+		return grants.Ask{}, ops.Invalid("resource", "the client %q gets tokens for the HTTP API only: leave resource out, or register a client", api.ClientID)
 	}
 	return grants.Ask{
 		ClientID: api.ClientID, Agent: form.Get("agent"), Owner: form.Get("login_hint"), Account: form.Get("account"),

@@ -2,8 +2,6 @@ package server_test
 
 import (
 	"net/http"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -49,20 +47,11 @@ func successes(n int, try func() bool) int {
 	return int(won.Load())
 }
 
-// send makes a request to the port. The headers alternate names and values.
+// send returns the status and headers of a request to the port.
 func send(t *testing.T, r *rig, method, path, body string, headers ...string) (int, http.Header) {
 	t.Helper()
-	request, err := http.NewRequest(method, r.Site.URL+path, strings.NewReader(body))
-	testenv.Must(t, err)
-	for pair := range slices.Chunk(headers, 2) {
-		if request.Header.Set(pair[0], pair[1]); pair[0] == "Host" {
-			request.Host = pair[1]
-		}
-	}
-	response, err := r.Browser.Do(request)
-	testenv.Must(t, err)
-	defer response.Body.Close()
-	return response.StatusCode, response.Header
+	reply := r.Send(method, path, body, headers...)
+	return reply.Status, reply.Header
 }
 
 // record returns an owner's log as "action outcome" lines, oldest first.

@@ -18,6 +18,7 @@ import (
 	"github.com/pfin/pfin/internal/console"
 	"github.com/pfin/pfin/internal/httpapi"
 	"github.com/pfin/pfin/internal/oauth"
+	"github.com/pfin/pfin/internal/remote"
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/internal/web"
 	"github.com/pfin/pfin/ops"
@@ -33,6 +34,8 @@ type Options struct {
 	Now        func() time.Time
 	// Cost is that of new passwords. The zero value is the default.
 	Cost auth.Cost
+	// Network reaches OAuth clients' metadata documents. The zero value is the real one.
+	Network oauth.Network
 }
 
 // Server is a running service.
@@ -73,7 +76,8 @@ func (s *Server) wire(ctx context.Context) (err error) {
 
 	web.Static(s)
 	httpapi.API{Site: s.Site, Gate: s.Gate}.Routes(s)
-	(&oauth.Server{Site: s.Site, Gate: s.Gate, DB: s.DB, Auth: s.Auth, Grants: s.grants}).Routes(s)
+	(&oauth.Server{Site: s.Site, Gate: s.Gate, DB: s.DB, Auth: s.Auth, Grants: s.grants, Network: s.options.Network}).Routes(s)
+	(&remote.Server{Site: s.Site, Gate: s.Gate, DB: s.DB}).Routes(s)
 	console.Console{DB: s.DB, Auth: s.Auth}.Routes(s)
 	s.serviceRoutes()
 	return nil

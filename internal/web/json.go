@@ -11,7 +11,8 @@ import (
 	"github.com/pfin/pfin/ops"
 )
 
-var statuses = map[ops.Code]int{
+// Statuses holds the HTTP status of each error code. Any other is a 500.
+var Statuses = map[ops.Code]int{
 	ops.InvalidInput:            http.StatusBadRequest,
 	ops.InputTooLarge:           http.StatusRequestEntityTooLarge,
 	ops.Unauthenticated:         http.StatusUnauthorized,
@@ -36,7 +37,7 @@ func Explain(w http.ResponseWriter, err error) (*ops.Error, int) {
 	if public.RetryAfterSeconds > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(public.RetryAfterSeconds))
 	}
-	if status, ok := statuses[public.Code]; ok {
+	if status, ok := Statuses[public.Code]; ok {
 		return public, status
 	}
 	return public, http.StatusInternalServerError

@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -25,6 +24,33 @@ type Site struct {
 
 // Exposed reports whether a network can reach the service.
 func (s Site) Exposed() bool { return strings.HasPrefix(s.URL, "https:") }
+
+// Origins returns each spelling of the site's URL.
+func (s Site) Origins() []string {
+	if s.Exposed() {
+		return []string{s.URL}
+	}
+	return []string{s.URL, "http://localhost" + s.URL[strings.LastIndex(s.URL, ":"):]}
+}
+
+// Origin returns the site's URL as a request spelled it.
+func (s Site) Origin(r *http.Request) string {
+	if spelled := "http://" + strings.ToLower(r.Host); slices.Contains(s.Origins(), spelled) {
+		return spelled
+	}
+	return s.URL
+}
+
+// BearerToken returns the token in a request's Authorization header, if it has one.
+func BearerToken(r *http.Request) ops.Secret {
+	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
+		return ops.Secret(token)
+	}
+	return ""
+}
+
+// ErrForeignOrigin refuses a request that another site's page made.
+var ErrForeignOrigin = ops.Errorf(ops.Forbidden, "another site's page may not send requests here")
 
 // IsLocal reports whether a request came over the Unix socket.
 func IsLocal(r *http.Request) bool {
@@ -69,10 +95,10 @@ func (s Site) Request(r *http.Request, op string, credential ops.Credential) ops
 
 // Guard puts the checks that every route needs in front of next.
 func (s Site) Guard(next http.Handler) http.Handler {
-	site, _ := url.Parse(s.URL)
-	hosts := []string{site.Host}
-	if !s.Exposed() {
-		hosts = append(hosts, "localhost:"+site.Port())
+	var hosts []string
+	for _, origin := range s.Origins() {
+		_, host, _ := strings.Cut(origin, "://")
+		hosts = append(hosts, host)
 	}
 	origins := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -89,7 +115,7 @@ func (s Site) Guard(next http.Handler) http.Handler {
 		case s.Exposed() && !local && r.TLS == nil && !s.isProxy(peer(r)):
 			WriteError(w, ops.Errorf(ops.Forbidden, "plain HTTP is accepted only from the declared proxy"))
 		case origins.Check(r) != nil:
-			WriteError(w, ops.Errorf(ops.Forbidden, "another site's page may not send requests here"))
+			WriteError(w, ErrForeignOrigin)
 		default:
 			r.Body = http.MaxBytesReader(w, r.Body, schema.MaxBytes)
 			next.ServeHTTP(w, r)

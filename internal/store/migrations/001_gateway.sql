@@ -2,8 +2,10 @@
 
 -- One row. Profiles remember the id, so that a credential is never offered to another database.
 CREATE TABLE installation (
-    id          TEXT PRIMARY KEY,
-    session_key BYTEA NOT NULL
+    id           TEXT PRIMARY KEY,
+    session_key  BYTEA NOT NULL,
+    -- Derives the successors of other people's clients' refresh tokens.
+    rotation_key BYTEA NOT NULL
 );
 
 CREATE TABLE owners (
@@ -75,6 +77,8 @@ CREATE TABLE grants (
     account_id     TEXT NOT NULL REFERENCES accounts,
     session_id     TEXT NOT NULL REFERENCES sessions,
     client_id      TEXT NOT NULL,
+    -- The /mcp URL for another's client, and empty for pfin's own.
+    resource       TEXT NOT NULL DEFAULT '',
     agent          TEXT NOT NULL,
     scopes         TEXT NOT NULL,
     limits         TEXT NOT NULL,
@@ -84,6 +88,7 @@ CREATE TABLE grants (
     created_at     BIGINT NOT NULL,
     expires_at     BIGINT NOT NULL,
     used_at        BIGINT,
+    rotated_at     BIGINT,
     revoked_at     BIGINT,
     revoked_reason TEXT NOT NULL DEFAULT ''
 );
