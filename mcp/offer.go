@@ -68,7 +68,7 @@ func selected(pack *ops.Pack, viewer ops.Viewer, packs []*ops.Pack) bool {
 
 func (o offer) toolNames() []string {
 	if len(o.tools) == 0 {
-		return []string{setupTool}
+		return []string{SetupTool}
 	}
 	names := make([]string, len(o.tools))
 	for i, tool := range o.tools {

@@ -42,12 +42,7 @@ func (a *ProfileAccess) Access() Access {
 }
 
 func (a *ProfileAccess) usableProfile() (p profiles.Profile, err error) {
-	if a.Name == "" {
-		p, err = a.Folder.OnlyAgent()
-	} else {
-		p, err = a.Folder.Load(a.Name)
-	}
-	if err != nil {
+	if p, err = a.Folder.Named(a.Name); err != nil {
 		return p, err
 	}
 	if p.Kind == ops.Owner && !a.AllowOwner {

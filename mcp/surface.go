@@ -74,7 +74,7 @@ func New(packs []*ops.Pack, access func() Access) *Surface {
 
 func instructions(access Access) string {
 	if access.Problem != nil {
-		return "pfin gives agents narrow, recorded access to an investment account. If only " + setupTool + " is listed, call it."
+		return "pfin gives agents narrow, recorded access to an investment account. If only " + SetupTool + " is listed, call it."
 	}
 	return "pfin gives you narrow, recorded access to the investment account " + access.Account + ". Money is a decimal string, and rates are fractions."
 }

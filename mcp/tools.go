@@ -14,7 +14,8 @@ import (
 )
 
 const (
-	setupTool = "get_setup_instructions"
+	// SetupTool is listed alone when there is no usable sign-in.
+	SetupTool = "get_setup_instructions"
 	// MaxResultBytes keeps a result whole in every client.
 	MaxResultBytes = 20_000
 )
@@ -22,7 +23,7 @@ const (
 func (s *Surface) serverTools(o offer) []server.ServerTool {
 	if len(o.tools) == 0 {
 		return []server.ServerTool{{Handler: s.setupInstructions, Tool: mcpgo.Tool{
-			Name:           setupTool,
+			Name:           SetupTool,
 			Description:    "pfin has no usable sign-in. Get the cause, and the command that the person must run to fix it.",
 			RawInputSchema: json.RawMessage(`{"type":"object","properties":{},"additionalProperties":false}`),
 			Annotations:    annotations(ops.Read),
@@ -99,7 +100,7 @@ func (s *Surface) setupInstructions(_ context.Context, request mcpgo.CallToolReq
 	if problem := s.now().Problem; problem != nil {
 		answer["cause"], answer["fix"] = ops.Public(problem).Message, ops.Public(problem).Hint
 		answer["note"] = "Pass this on to the person, who does it themselves. Never ask for their password or a code."
-	} else if s.lists(setupTool) {
+	} else if s.lists(SetupTool) {
 		answer["cause"] = "this sign-in opens none of the selected tools"
 		answer["fix"] = "Change --packs in this MCP server's entry, or grant more with: pfin agent signin --scope SCOPE"
 	}

@@ -164,12 +164,20 @@ func (f Folder) OnlyAgent() (Profile, error) {
 	}
 	switch len(names) {
 	case 0:
-		return Profile{}, misconfigured("there is no agent profile").WithHint("Run: pfin profile create agent && pfin agent signin")
+		return Profile{}, misconfigured("there is no agent profile").WithHint("Run: pfin setup, or else pfin profile create agent && pfin agent signin")
 	case 1:
 		return f.load(names[0])
 	}
 	return Profile{}, misconfigured("there are several agent profiles: %s", strings.Join(names, ", ")).
 		WithHint("Set PFIN_PROFILE to one of them in this MCP server's entry")
+}
+
+// Named loads a profile as pfin-mcp chooses it: by its name, or else the only agent's.
+func (f Folder) Named(name string) (Profile, error) {
+	if name == "" {
+		return f.OnlyAgent()
+	}
+	return f.Load(name)
 }
 
 // Terminal returns the profile that holds the CLI's owner session for p's

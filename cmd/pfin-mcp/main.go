@@ -21,9 +21,10 @@ import (
 
 const usage = `pfin-mcp serves pfin's tools to an MCP client, over standard input and output.
 
-Usage: pfin-mcp [--profile NAME] [--toolset NAME] [--packs a,b]
+Usage: pfin-mcp [--profile NAME] [--toolset NAME] [--packs a,b] [doctor [--json]]
 
 It uses PFIN_PROFILE, or else the only agent profile.
+With "doctor", it says what it would offer, and exits.
 
 `
 
@@ -34,11 +35,16 @@ func main() {
 	packList := flag.String("packs", "", "offer exactly these `packs`; with --toolset, those of them that it has")
 	profile := flag.String("profile", os.Getenv("PFIN_PROFILE"), "the profile's `name`")
 	version := flag.Bool("version", false, "print the version")
+	asJSON := flag.Bool("json", false, "print what doctor finds as JSON")
 	flag.Usage = func() {
 		fmt.Fprint(flag.CommandLine.Output(), usage)
 		flag.PrintDefaults()
 	}
 	flag.Parse()
+	diagnose := flag.Arg(0) == "doctor"
+	if diagnose {
+		_ = flag.CommandLine.Parse(flag.Args()[1:]) // it exits on an error
+	}
 
 	packs, err := mcp.Select(*toolset, *packList)
 	switch {
@@ -50,6 +56,8 @@ func main() {
 	case flag.NArg() > 0:
 		log.Printf("unknown argument %q: see pfin-mcp --help", flag.Arg(0))
 		os.Exit(2)
+	case diagnose:
+		os.Exit(doctor(packs, accessOf(*profile)(), *asJSON))
 	default:
 		if err := serve(packs, accessOf(*profile)); err != nil {
 			log.Fatal(err)

@@ -14,6 +14,16 @@ type signInOptions struct {
 	scopes            []string
 	agent             string
 	noBrowser, device bool
+	// approve, if set, answers a device's request from this same terminal.
+	approve func(code string) error
+}
+
+func (o *signInOptions) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringSliceVar(&o.scopes, "scope", nil, "a scope to request: "+api.Join(api.AllScopes(), ", "))
+	flags.StringVar(&o.agent, "agent", "", "the agent's `name` on record; by default the profile's")
+	flags.BoolVar(&o.noBrowser, "no-browser", false, "print the link without opening it")
+	flags.BoolVar(&o.device, "device", false, "approve in a terminal, where no browser can reach this machine")
 }
 
 func (a *app) agentCommand() *cobra.Command {
@@ -23,28 +33,29 @@ func (a *app) agentCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		grant, err := a.signIn(session, options)
+		if _, err := api.ParseScopes(options.scopes); err != nil {
+			return err
+		}
+		if err := a.chooseStore(session); err != nil {
+			return err
+		}
+		grant, err := a.requestGrant(session, options)
 		if err != nil {
 			return err
 		}
 		return a.showGrant(session, grant)
 	})
-	signin.Flags().StringSliceVar(&options.scopes, "scope", nil, "a scope to request: "+api.Join(api.AllScopes(), ", "))
-	signin.Flags().StringVar(&options.agent, "agent", "", "the agent's `name` on record; by default the profile's")
-	signin.Flags().BoolVar(&options.noBrowser, "no-browser", false, "print the link without opening it")
-	signin.Flags().BoolVar(&options.device, "device", false, "approve by a short code, where no browser can reach this machine")
+	options.addFlags(signin)
 	return group("agent", "Sign an agent in and see what it sees", signin,
 		a.simple("status", "Check the profile's grant with the service", a.agentStatus),
 		a.simple("snapshot", "Show the account as the agent sees it", a.agentSnapshot),
 		a.simple("signout", "Revoke the profile's grant and delete its credential", func() error { return a.signOut(a.agent()) }))
 }
 
-func (a *app) signIn(session *profiles.Session, options signInOptions) (none api.Grant, err error) {
+// requestGrant signs in to a store that has been tested.
+func (a *app) requestGrant(session *profiles.Session, options signInOptions) (none api.Grant, err error) {
 	request := profiles.Request{Agent: options.agent}
 	if request.Scopes, err = api.ParseScopes(options.scopes); err != nil {
-		return none, err
-	}
-	if err := a.chooseStore(session); err != nil {
 		return none, err
 	}
 	service := session.Client.Service
@@ -57,6 +68,9 @@ func (a *app) signIn(session *profiles.Session, options signInOptions) (none api
 	}
 	if options.device {
 		return session.SignInByDevice(a.ctx, request, func(code, page string) error {
+			if options.approve != nil {
+				return options.approve(code)
+			}
 			a.say("To approve, run this in another terminal:\n\n  pfin grants approve %s\n\nor open %s", code, page)
 			a.sayTunnel(page)
 			a.say("Waiting for the owner...")

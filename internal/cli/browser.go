@@ -35,6 +35,12 @@ func (a *app) consoleCommand() *cobra.Command {
 
 func overSSH() bool { return os.Getenv("SSH_CONNECTION") != "" }
 
+// hasBrowser guesses whether a page that this command opens would be seen.
+func hasBrowser() bool {
+	desktop := runtime.GOOS != "linux" || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != ""
+	return os.Getenv("BROWSER") != "" || (desktop && !overSSH())
+}
+
 // openBrowser is only a convenience: the link has always been printed.
 func (a *app) openBrowser(page string) {
 	var command *exec.Cmd

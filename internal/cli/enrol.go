@@ -28,27 +28,36 @@ func (a *app) ownerInit(request api.EnrolmentRequest, yes bool) error {
 			return err
 		}
 	}
-	enrolment, err := a.enrol(session.Client.Service, request)
+	enrolment, _, err := a.enrol(session.Client.Service, request)
 	if err != nil {
 		return err
 	}
 	result := map[string]any{"owner": enrolment.Name, "otpauth_url": enrolment.OTPAuthURL, "recovery_codes": enrolment.RecoveryCodes}
 	return a.show(result, func() {
-		if a.passwordStdin {
-			a.line("Add this to an authenticator app:\n\n  %s\n", enrolment.OTPAuthURL.Reveal())
-		}
-		a.printRecoveryCodes(enrolment.RecoveryCodes)
+		a.printFactors(enrolment)
+		a.say("\nTo connect an agent, run: pfin setup")
 	})
 }
 
-// enrol takes a person through enrolment. A script gives only the password.
-func (a *app) enrol(service *client.Service, request api.EnrolmentRequest) (enrolment api.Enrolment, err error) {
-	if err := service.Post(a.ctx, "/local/enrolments", request, &enrolment); err != nil {
-		return enrolment, err
+func (a *app) printFactors(enrolment api.Enrolment) {
+	a.say("\nThe owner is enrolled.\n")
+	if a.passwordStdin {
+		a.line("Add this to an authenticator app:\n\n  %s\n", enrolment.OTPAuthURL.Reveal())
 	}
-	answer := api.EnrolmentAnswer{Secret: enrolment.Secret}
+	a.printRecoveryCodes(enrolment.RecoveryCodes)
+}
+
+// enrol takes a person through enrolment. A script gives only the password.
+func (a *app) enrol(service *client.Service, request api.EnrolmentRequest) (enrolment api.Enrolment, answer api.EnrolmentAnswer, err error) {
+	if err := service.Post(a.ctx, "/local/enrolments", request, &enrolment); err != nil {
+		return enrolment, answer, err
+	}
+	if a.interactive() {
+		a.say("The owner approves agents with a password and a code from an authenticator app.\nChoose a password of at least 12 characters, and have the app at hand.\n")
+	}
+	answer.Secret = enrolment.Secret
 	if answer.Password, err = a.askNewPassword(); err != nil {
-		return enrolment, err
+		return enrolment, answer, err
 	}
 	if a.interactive() {
 		answer.Code, err = a.askToScan(enrolment.OTPAuthURL)
@@ -61,7 +70,7 @@ func (a *app) enrol(service *client.Service, request api.EnrolmentRequest) (enro
 		a.say("Not yet: %s.", err)
 		answer.Code, err = a.askSecret("code that it shows", false)
 	}
-	return enrolment, err
+	return enrolment, answer, err
 }
 
 func (a *app) askToScan(otpauthURL ops.Secret) (ops.Secret, error) {

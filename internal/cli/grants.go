@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/client"
 	"github.com/pfin/pfin/ops"
 )
 
@@ -50,6 +51,12 @@ type approval struct {
 	maxProposal     string
 	hours           int
 	same, deny      bool
+	// here marks a request that this very command made.
+	here bool
+	// renew repeats the previous terms if there are any.
+	renew bool
+	// person, if set, has already given the password and a code.
+	person *client.Person
 }
 
 func (a *app) approveCommand() *cobra.Command {
@@ -86,7 +93,9 @@ func (o *ownerCalls) approve(code string, choice approval) (none api.Approved, e
 	if err := service.Get(o.ctx, "/v1/consent/"+url.PathEscape(code), &request); err != nil {
 		return none, err
 	}
-	o.say("%s asks for access to the account %s.\nGo on only if you have just started this sign-in yourself.\n", request.Agent, request.Account)
+	if !choice.here {
+		o.say("“%s” asks for access to the account %s.\nGo on only if you have just started this sign-in yourself.\n", request.Agent, request.Account)
+	}
 	var terms api.Terms
 	if !choice.deny {
 		if terms, err = o.chooseTerms(request, choice); err != nil {
@@ -96,18 +105,35 @@ func (o *ownerCalls) approve(code string, choice approval) (none api.Approved, e
 	if len(terms.Scopes) == 0 {
 		return none, service.Post(o.ctx, "/v1/consent/"+request.ID+"/deny", api.None{}, &api.None{})
 	}
-	o.say("Granting %s for %s.", api.Join(terms.Scopes, " "), api.Life(terms.LifeHours))
+	o.say("\nGranting “%s” %s on the account %s, for %s.", request.Agent, api.Join(terms.Scopes, ", "), request.Account, api.Life(terms.LifeHours))
 	if limits := terms.Limits.String(); limits != "" {
 		o.say("It is limited to %s.", limits)
 	}
 	o.session.Profile.Owner = cmp.Or(o.session.Profile.Owner, request.Owner)
 	host, _ := os.Hostname()
-	return call(o, api.ApproveGrant, api.Approval{Request: request.ID, Terms: terms, Session: api.NewSession{Kind: api.SessionTerminal, Label: terminalLabel(host)}})
+	return o.sendApproval(api.Approval{Request: request.ID, Terms: terms, Session: api.NewSession{Kind: api.SessionTerminal, Label: terminalLabel(host)}}, choice.person)
+}
+
+// sendApproval lets a person who mistyped try again, without answering everything anew.
+func (o *ownerCalls) sendApproval(answer api.Approval, person *client.Person) (approved api.Approved, err error) {
+	for tries := 1; ; tries++ {
+		if person == nil {
+			if person, err = o.person(true); err != nil {
+				return approved, err
+			}
+		}
+		approved, err = client.Call(o.ctx, &client.Client{Service: o.session.Client.Service, Person: person}, api.ApproveGrant, answer)
+		if ops.CodeOf(err) != ops.InvalidCredentials || !o.interactive() || tries == 3 {
+			return approved, err
+		}
+		o.say("Not yet: %s.", err)
+		person = nil
+	}
 }
 
 func (a *app) chooseTerms(request api.ConsentRequest, choice approval) (terms api.Terms, err error) {
 	if previous := request.Previous; previous != nil {
-		if !choice.same && choice.scopes == nil {
+		if choice.same = choice.same || choice.renew; !choice.same && choice.scopes == nil {
 			choice.same, err = a.confirm("Same as last time ("+api.Join(previous.Scopes, " ")+", for "+api.Life(previous.LifeHours)+")?", false)
 		}
 		if choice.same || err != nil {
@@ -133,7 +159,7 @@ func (a *app) chooseTerms(request api.ConsentRequest, choice approval) (terms ap
 		return terms, err
 	}
 	for _, info := range request.Scopes {
-		a.say("%s (%s). %s", info.Title, info.Scope, info.Detail)
+		a.say("%s (%s)\n  %s", info.Title, info.Scope, info.Detail)
 		ticked, err := a.confirm("  Allow?", info.Scope == api.ScopeSnapshot)
 		if err != nil {
 			return terms, err

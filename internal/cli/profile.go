@@ -12,6 +12,8 @@ import (
 	"github.com/pfin/pfin/profiles"
 )
 
+const credentialStoreHelp = `"file" keeps the credential in a private plaintext file, not the keychain`
+
 func (a *app) profileCommand() *cobra.Command {
 	var p profiles.Profile
 	var owner, force bool
@@ -24,7 +26,7 @@ func (a *app) profileCommand() *cobra.Command {
 	create.Flags().BoolVar(&owner, "owner", false, "hold the owner's own session, in place of an agent's grant")
 	create.Flags().StringVar(&p.Server, "server", "", "the `URL` of a remote service")
 	create.Flags().StringVar(&p.Owner, "owner-name", "", "which of a service's several owners it belongs to")
-	create.Flags().StringVar(&p.CredentialStore, "credential-store", "", `"file" keeps the credential in a private plaintext file, not the keychain`)
+	create.Flags().StringVar(&p.CredentialStore, "credential-store", "", credentialStoreHelp)
 
 	remove := a.command("remove NAME", "Sign a profile out and delete it", cobra.ExactArgs(1), func(args []string) error { return a.removeProfile(args[0], force) })
 	remove.Flags().BoolVar(&force, "force", false, "delete it even if it cannot be signed out")
@@ -85,7 +87,7 @@ func (a *app) listProfiles() error {
 		infos = append(infos, a.describeProfile(name))
 	}
 	return a.show(map[string]any{"profiles": infos}, func() {
-		table(a, infos, "No profiles. Create one with: pfin profile create agent", row{"", "NAME", "KIND", "SERVICE", "ACCOUNT", "STORE", "STATE"}, func(p profileInfo) row {
+		table(a, infos, "No profiles. Create one with: pfin setup", row{"", "NAME", "KIND", "SERVICE", "ACCOUNT", "STORE", "STATE"}, func(p profileInfo) row {
 			mark := map[bool]string{true: "*"}[p.Active]
 			return row{mark, p.Name, p.Kind, cmp.Or(p.Server, "local"), p.Account, p.CredentialStore, cmp.Or(p.Problem, "signed in until "+cell(p.ExpiresAt))}
 		})

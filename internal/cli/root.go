@@ -61,7 +61,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "pfin",
 		Short:         "Put AI agents to work on your investments without giving them the keys",
-		Example:       "  pfin demo\n  pfin profile create agent && pfin agent signin",
+		Example:       "  pfin demo\n  pfin setup",
 		Version:       config.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -79,7 +79,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	section("Agents", a.demoCommand(), a.profileCommand(), a.agentCommand())
+	section("Agents", a.demoCommand(), a.setupCommand(), a.mcpCommand(), a.doctorCommand(), a.profileCommand(), a.agentCommand())
 	section("The owner", a.consoleCommand(), a.ownerCommand(), a.grantsCommand(), a.auditCommand())
 	section("Accounts", a.accountCommands()...)
 	section("Any operation", a.opsCommand(), a.callCommand())
@@ -119,6 +119,14 @@ func usage(format string, args ...any) *ops.Error {
 // errReported fails a command whose result has already said what is wrong.
 var errReported = errors.New("reported")
 
+// explain is ops.Public, except that this program's own errors are for its own user to see.
+func explain(err error) *ops.Error {
+	if failure, known := errors.AsType[*ops.Error](err); known {
+		return failure
+	}
+	return &ops.Error{Code: ops.Internal, Message: err.Error()}
+}
+
 // report prints an error and picks the exit code, for every command.
 func (a *app) report(err error) int {
 	switch {
@@ -129,10 +137,7 @@ func (a *app) report(err error) int {
 	case a.ctx.Err() != nil:
 		err = errors.New("interrupted")
 	}
-	failure, known := errors.AsType[*ops.Error](err)
-	if !known { // this program's own errors are for its own user to see
-		failure = &ops.Error{Code: ops.Internal, Message: err.Error()}
-	}
+	failure := explain(err)
 	if a.json {
 		_ = json.NewEncoder(a.err).Encode(failure)
 	} else {

@@ -14,6 +14,7 @@ import (
 	"github.com/pfin/pfin/client"
 	"github.com/pfin/pfin/config"
 	"github.com/pfin/pfin/config/settings"
+	"github.com/pfin/pfin/internal/autostart"
 	"github.com/pfin/pfin/internal/demo"
 	"github.com/pfin/pfin/internal/server"
 	"github.com/pfin/pfin/internal/store"
@@ -53,7 +54,7 @@ func (a *app) serveCommand() *cobra.Command {
 }
 
 func (a *app) serviceCommand() *cobra.Command {
-	return group("service", "Check and stop the local service",
+	return group("service", "Check, stop and install the local service",
 		a.simple("status", "Say whether it is running, and where", a.serviceStatus),
 		a.simple("stop", "Stop it; the next command that needs it starts it again", func() error {
 			stopped, err := client.Stop(a.ctx, a.folder.Home)
@@ -61,7 +62,9 @@ func (a *app) serviceCommand() *cobra.Command {
 				return err
 			}
 			return a.done(map[string]bool{"stopped": stopped}, map[bool]string{true: "Stopped.", false: "It was not running."}[stopped])
-		}))
+		}),
+		a.autostartCommand("install", "Start it now and at every login", autostart.Service.Install),
+		a.autostartCommand("uninstall", "No longer start it at login; the data stays", autostart.Service.Uninstall))
 }
 
 func (a *app) localStatus() (status api.LocalStatus, err error) {
@@ -80,7 +83,7 @@ func (a *app) serviceStatus() error {
 		api.LocalStatus
 	}{true, status}, func() {
 		a.line("The service is running.")
-		a.rows(row{"Pages", status.URL}, row{"Version", status.Version}, row{"Database", status.Database}, row{"Process", status.PID})
+		a.rows(row{"Pages", status.URL}, row{"Remote MCP", status.URL + api.MCPPath}, row{"Version", status.Version}, row{"Database", status.Database}, row{"Process", status.PID})
 	})
 }
 

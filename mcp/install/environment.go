@@ -2,8 +2,11 @@ package install
 
 import (
 	"cmp"
+	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/pfin/pfin/config"
 )
 
 // What each client passes on from its own environment. A desktop app does not
@@ -41,6 +44,21 @@ func (m Machine) Environment(entry Registered) []string {
 		environment = append(environment, name+"="+values[name])
 	}
 	return environment
+}
+
+// Target returns the home and the profile that pfin-mcp will find, pinned or not.
+// No profile means the only agent profile.
+func (m Machine) Target(entry Registered) (home config.Home, profile string) {
+	m.Env = m.Environment(entry)
+	profile = m.getenv(profileVariable)
+	for i, arg := range entry.Args {
+		if name, value, joined := strings.Cut(arg, "="); name == "--profile" || name == "-profile" {
+			if profile = value; !joined && i+1 < len(entry.Args) {
+				profile = entry.Args[i+1]
+			}
+		}
+	}
+	return config.Home(cmp.Or(m.getenv(homeVariable), filepath.Join(m.configFolder(), "pfin"))), profile
 }
 
 // expand fills in the variables that a client would, and leaves unknown ones as they are.

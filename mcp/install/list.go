@@ -27,6 +27,8 @@ type Registered struct {
 	OwnerMode    bool `json:"owner_mode"`
 	Disabled     bool `json:"disabled,omitempty"`
 	BinaryExists bool `json:"binary_exists"`
+	// Wrapped means that another program, such as ssh, starts pfin-mcp.
+	Wrapped bool `json:"wrapped,omitempty"`
 
 	forwarded []string
 }
@@ -88,6 +90,6 @@ func (m Machine) describe(found Registered, entry table) Registered {
 	found.Managed = found.Project == "" && found.Profile != "" && found.Name == EntryName(found.Profile)
 	found.OwnerMode = m.valueIn(m.Environment(found), ownerVariable) == "1"
 	found.Disabled = entry["enabled"] == false || entry["disabled"] == true
-	found.BinaryExists = m.canRun(found.Command)
+	found.BinaryExists, found.Wrapped = m.canRun(found.Command), !isPfinMCP(found.Command)
 	return found
 }

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/profiles"
+)
+
+const firstProfile = "agent"
+
+var purposes = []struct {
+	title  string
+	scopes []ops.Scope
+}{
+	{"See a summary of my account", []ops.Scope{api.ScopeSnapshot}},
+	{"Calculate prices, risk and statistics", []ops.Scope{api.ScopeCompute}},
+	{"Review my holdings", []ops.Scope{api.ScopeCompute, api.ScopePortfolio}},
+	{"Research and backtest trading rules", []ops.Scope{api.ScopeCompute, api.ScopeResearch}},
+	{"Propose paper trades for me to approve", []ops.Scope{api.ScopeCompute, api.ScopePropose}},
+	{"Work in pages that I attach", []ops.Scope{api.ScopeAppRead, api.ScopeAppWrite}},
+}
+
+func (a *app) askPurpose() ([]string, error) {
+	a.say("What is the agent for? Whatever you choose, it cannot place orders, move money\nor see your keys.\n")
+	var rows []row
+	for i, purpose := range purposes {
+		rows = append(rows, row{"  " + strconv.Itoa(i+1), purpose.title, api.Join(purpose.scopes, " ")})
+	}
+	writeRows(a.err, rows)
+	a.say("")
+	for {
+		answer, err := a.ask("One or more numbers [1]:", false)
+		if err != nil {
+			return nil, err
+		}
+		if scopes, ok := scopesFor(answer); ok {
+			a.say("")
+			return scopes, nil
+		}
+		a.say("Not yet: give numbers from 1 to %d, such as: 2 3", len(purposes))
+	}
+}
+
+func scopesFor(numbers string) ([]string, bool) {
+	scopes := []string{string(api.ScopeSnapshot)}
+	for text := range strings.FieldsSeq(strings.ReplaceAll(numbers, ",", " ")) {
+		number, err := strconv.Atoi(text)
+		if err != nil || number < 1 || number > len(purposes) {
+			return nil, false
+		}
+		for _, scope := range purposes[number-1].scopes {
+			scopes = append(scopes, string(scope))
+		}
+	}
+	return scopes, true
+}
+
+// findProfile returns the profile to set up: the named one, the active agent's, or a first one.
+func (s *setup) findProfile() (p profiles.Profile, exists bool, err error) {
+	name := s.profileName
+	if active, err := s.folder.Load(s.folder.Active()); name == "" && err == nil && active.Kind == ops.Agent {
+		name = active.Name
+	}
+	name = cmp.Or(name, firstProfile)
+	wanted := profiles.Profile{Name: name, Server: s.server, Account: s.account, CredentialStore: profiles.StoreKeychain}
+	service, err := s.folder.Service(wanted)
+	if err = cmp.Or(profiles.CheckName(name), err); err != nil || !slices.Contains(s.folder.Names(), name) {
+		return wanted, false, err
+	}
+	const another = "Set up another with: pfin setup --profile NAME"
+	switch p, err = s.folder.Load(name); {
+	case err != nil:
+	case p.Kind != ops.Agent:
+		err = usage("%q is an owner profile, and setup is for agents", name).WithHint(another)
+	case s.server != "" && service.URL != p.Server:
+		err = usage("the profile %q belongs to another service", name).WithHint(another)
+	case s.account != "" && s.account != p.Account:
+		err = usage("the profile %q belongs to the account %q", name, p.Account).WithHint(another)
+	}
+	return p, true, err
+}
+
+// settleStore returns a store that works. The file store is only ever the person's own choice.
+func (s *setup) settleStore(p profiles.Profile) (_ string, err error) {
+	if p.CredentialStore, err = credentialStore(s.store, p.CredentialStore); err != nil {
+		return "", err
+	}
+	problem := s.folder.TestStore(p)
+	if problem == nil || p.CredentialStore == profiles.StoreFile {
+		return p.CredentialStore, problem
+	}
+	if s.interactive() && !s.yes {
+		s.say("pfin keeps an agent's grant in your keychain, but\n%s.\n\nIt can use a file in %s instead. Only your user can read\n"+
+			"the file, but it is plain text: a backup or a stolen disk holds the grant until\nit ends, within seven days. "+
+			"Your password and broker keys never go there.\n", explain(problem).Message, s.folder.Home)
+		if agreed, err := s.confirm("Use a file?", false); agreed || err != nil {
+			s.say("")
+			p.CredentialStore = profiles.StoreFile
+			return p.CredentialStore, cmp.Or(err, s.folder.TestStore(p))
+		}
+	}
+	return "", problem
+}
