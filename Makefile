@@ -1,7 +1,9 @@
 PREFIX ?= $(HOME)/.local
 TESTFLAGS ?=
+DIST ?= dist
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: run build install test generate lint bench clean
+.PHONY: run build install dist test-clients test generate lint bench clean
 
 run: build
 	@bin/pfin demo
@@ -13,6 +15,12 @@ install: build
 	install -d '$(DESTDIR)$(PREFIX)/bin'
 	install bin/pfin bin/pfin-mcp '$(DESTDIR)$(PREFIX)/bin'
 	@case ':$(PATH):' in *':$(PREFIX)/bin:'*) ;; *) echo 'Add $(PREFIX)/bin to your PATH.';; esac
+
+dist:
+	packaging/dist.sh '$(DIST)' $(TARGETS)
+
+# The real MCP clients that the end-to-end tests run. They need Node 22.
+test-clients: e2e/clients/node_modules
 
 # Tests that lack a program note it in the log. PFIN_TEST_NO_SKIP=1 fails them instead.
 test:
@@ -32,8 +40,10 @@ bench: build node_modules
 	go run ./bench
 
 node_modules: package-lock.json
-	npm ci --ignore-scripts --no-audit --no-fund
+e2e/clients/node_modules: e2e/clients/package-lock.json
+node_modules e2e/clients/node_modules:
+	cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund
 	@touch $@
 
 clean:
-	rm -rf bin node_modules
+	rm -rf bin dist node_modules e2e/clients/node_modules
