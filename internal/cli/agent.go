@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/client"
+	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/profiles"
 )
 
@@ -88,6 +90,9 @@ func (a *app) requestGrant(session *profiles.Session, options signInOptions) (no
 	return session.SignInByBrowser(a.ctx, request, func(page string) {
 		a.say("Approve access to the account %s at:\n\n  %s\n", session.Profile.AccountLabel(), page)
 		a.sayTunnel(page)
+		if slices.ContainsFunc(request.Scopes, func(scope ops.Scope) bool { return scope != api.ScopeSnapshot }) {
+			a.say("Tick there what the agent should have: only snapshot:read starts ticked.")
+		}
 		if !options.noBrowser {
 			a.openBrowser(page)
 		}

@@ -40,6 +40,9 @@ func (a *app) grantsCommand() *cobra.Command {
 
 func (a *app) printGrants(list api.GrantList) {
 	table(a, list.Grants, "No grants.", row{"ID", "AGENT", "ACCOUNT", "SCOPES", "STATE", "EXPIRES", "LAST USED"}, func(g api.Grant) row {
+		if g.Resource != "" {
+			g.Agent += " (remote)"
+		}
 		return row{g.ID, g.Agent, g.Account, api.Join(g.Scopes, " "), g.State, g.ExpiresAt, g.LastUsedAt}
 	})
 	a.more(list.More)

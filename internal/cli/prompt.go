@@ -60,14 +60,18 @@ func (a *app) await(read func() (string, error)) (string, error) {
 	}
 }
 
-// readLine returns nothing at the end of the input.
+// readLine returns nothing at the end of a script's input. A person's Ctrl-D is no answer, least of all a default yes.
 func (a *app) readLine() (string, error) {
 	line, tooLong, err := a.stdin.ReadLine()
 	if tooLong {
 		return "", usage("a line of standard input is longer than 4 KiB")
 	}
-	if errors.Is(err, io.EOF) {
+	switch {
+	case errors.Is(err, io.EOF) && a.passwordStdin:
 		err = nil
+	case errors.Is(err, io.EOF):
+		fmt.Fprintln(a.err)
+		err = errors.New("no answer was given")
 	}
 	return string(line), err
 }

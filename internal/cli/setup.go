@@ -130,7 +130,8 @@ func (s *setup) signInProfile(p profiles.Profile, exists bool) (_ profiles.Profi
 		}
 	}
 	session, err := s.open(p)
-	if err == nil && (s.passwordStdin || (s.interactive() && (s.options.device || !(hasBrowser() || s.options.noBrowser)))) {
+	byLink := !s.options.device && (hasBrowser() || s.options.noBrowser)
+	if err == nil && (s.passwordStdin || (s.interactive() && !byLink)) {
 		err = s.approveHere(session)
 	}
 	if err == nil {
@@ -151,6 +152,7 @@ func (s *setup) approveHere(session *profiles.Session) error {
 	choice := approval{here: true, hours: api.MaxGrantHours, scopes: append([]string{}, s.options.scopes...), renew: s.options.scopes == nil}
 	info, err := session.Client.Service.Info(s.ctx)
 	if err == nil && !info.Enrolled && session.Profile.Server == "" {
+		s.say("pfin has no owner yet. The code that enrols you also approves this agent, on the\naccount %s, for %s.\n", session.Profile.Account, api.Life(choice.hours))
 		choice.person, err = s.enrolOwner(session)
 	}
 	s.options.device = true

@@ -95,9 +95,9 @@ func (s *setup) settleStore(p profiles.Profile) (_ string, err error) {
 		return p.CredentialStore, problem
 	}
 	if s.interactive() && !s.yes {
-		s.say("pfin keeps an agent's grant in your keychain, but\n%s.\n\nIt can use a file in %s instead. Only your user can read\n"+
-			"the file, but it is plain text: a backup or a stolen disk holds the grant until\nit ends, within seven days. "+
-			"Your password and broker keys never go there.\n", explain(problem).Message, s.folder.Home)
+		s.say("The agent's grant belongs in a keychain, but %s.\n\npfin can keep it in a file instead. Only your user can read that, but it is plain\n"+
+			"text: a backup or a stolen disk holds the grant until it ends, within seven days.\n"+
+			"Your password and broker keys never go there.\n", explain(problem).Message)
 		if agreed, err := s.confirm("Use a file?", false); agreed || err != nil {
 			s.say("")
 			p.CredentialStore = profiles.StoreFile

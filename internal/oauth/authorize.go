@@ -31,7 +31,9 @@ func (s *Server) metadata(w http.ResponseWriter, _ *http.Request) {
 		"token_endpoint_auth_methods_supported":          []string{"none"},
 		"revocation_endpoint_auth_methods_supported":     []string{"none"},
 		"authorization_response_iss_parameter_supported": true,
-		"client_id_metadata_document_supported":          true,
+		// Clients that see this never register, and then cannot sign in unless the service
+		// reaches the internet. On loopback that buys nothing: any program can name a document.
+		"client_id_metadata_document_supported": s.Site.Exposed(),
 	})
 }
 

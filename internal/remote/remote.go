@@ -85,6 +85,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
+	r.Header.Del("Mcp-Session-Id") // none is issued, and mcp-go would keep a log level under each one made up
 	surface.ServeHTTP(w, withRequest(r, request))
 	return nil
 }

@@ -215,6 +215,7 @@ func TestRemoteMCPWorksBehindAProxyOnLoopback(t *testing.T) {
 	}
 	owner := r.Enrol("")
 	servertest.Call(t, owner.Person(), api.CreateAccount, api.NewAccount{Name: "private-name"})
+	wantReply(t, r.Send("GET", "/.well-known/oauth-authorization-server", ""), http.StatusOK, `"issuer":"https://pfin.test"`, `"client_id_metadata_document_supported":true`)
 	ask := r.AskRemote(nil)
 	if strings.Contains(ask.HTML, "private-name") || !strings.Contains(ask.HTML, `<input name="account" value="default"`) {
 		t.Errorf("a stranger sees:\n%s", ask.HTML)

@@ -58,7 +58,7 @@ func TestABare401LeadsToTheAuthorizationServer(t *testing.T) {
 		}
 	}
 	wantReply(t, r.Send("GET", "/.well-known/oauth-authorization-server", ""), http.StatusOK, `"issuer":"`+r.Site.URL+`"`,
-		`"code_challenge_methods_supported":["S256"]`, `"authorization_response_iss_parameter_supported":true`, `"client_id_metadata_document_supported":true`)
+		`"code_challenge_methods_supported":["S256"]`, `"authorization_response_iss_parameter_supported":true`, `"registration_endpoint":"`+r.Site.URL)
 }
 
 func TestRemoteCallsPassTheGateAndAreOnRecord(t *testing.T) {
