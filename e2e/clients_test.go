@@ -137,7 +137,7 @@ func testCodexSignsIn(t *testing.T) {
 	m.write(codexFile, quietCodex+"[mcp_servers.remote]\nurl = \""+rig.Site.URL+"/mcp\"\n")
 	term := m.onTerminal(m.client("codex", "mcp", "login", "remote", "--no-browser"))
 	link := term.shows(remoteLink)
-	term.answer("", approveRemote(t, rig, owner, link))
+	term.answer("Callback URL", approveRemote(t, rig, owner, link))
 	term.end().want(t, 0, "logged in")
 	m.codexCalls("remote")
 
@@ -154,8 +154,8 @@ func testClaudeCodeSignsIn(t *testing.T) {
 	m.write(".claude.json", `{"mcpServers": {"remote": {"type": "http", "url": "`+rig.Site.URL+`/mcp"}}}`)
 	term := m.onTerminal(m.client(claudeCode, "mcp", "login", "remote", "--no-browser"))
 	link := term.shows(remoteLink)
-	term.answer("", approveRemote(t, rig, owner, link))
-	term.end().want(t, 0)
+	term.answer("paste the redirect URL", approveRemote(t, rig, owner, link))
+	term.end().want(t, 0, "Authenticated")
 	finish(m.client(claudeCode, "mcp", "list"), "").want(t, 0, "✔ Connected")
 }
 

@@ -1,10 +1,11 @@
 package httpapi
 
 import (
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
+	"strings"
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/config"
@@ -89,9 +90,9 @@ func securitySchemes(site string) object {
 }
 
 func describeStatuses() string {
-	text := "An error. Its code decides the status:"
+	var statuses []string
 	for _, code := range slices.Sorted(maps.Keys(web.Statuses)) {
-		text += " " + string(code) + " " + strconv.Itoa(web.Statuses[code]) + ","
+		statuses = append(statuses, fmt.Sprint(code, " ", web.Statuses[code]))
 	}
-	return text + " any other 500."
+	return "An error. Its code decides the status: " + strings.Join(statuses, ", ") + ", any other 500."
 }
