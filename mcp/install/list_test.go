@@ -70,3 +70,19 @@ func TestEnvironmentIsWhatEachClientPasses(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEntrysTargetIsWhatItsClientWouldPassOn(t *testing.T) {
+	m := newMachine(t, "linux")
+	m.Env = []string{"PFIN_HOME=/shell", "PFIN_PROFILE=shell"}
+	on(t, m, "claude-code").with(`{"mcpServers": {"a": {"command": "pfin-mcp"}, "b": {"command": "pfin-mcp", "args": ["--profile", "flag"]}}}`)
+	on(t, m, "cursor").with(`{"mcpServers": {"a": {"command": "pfin-mcp"}, "b": {"command": "pfin-mcp", "args": ["-profile=flag"], "env": {"PFIN_HOME": "/own"}}}}`)
+	var got []string
+	entries, _ := m.List()
+	for _, entry := range entries {
+		home, profile := m.Target(entry)
+		got = append(got, string(home)+":"+profile)
+	}
+	if want := []string{"/shell:shell", "/shell:flag", filepath.Join(m.UserHome, ".config", "pfin") + ":", "/own:flag"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
