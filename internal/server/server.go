@@ -18,6 +18,7 @@ import (
 	"github.com/pfin/pfin/internal/calc"
 	"github.com/pfin/pfin/internal/console"
 	"github.com/pfin/pfin/internal/httpapi"
+	"github.com/pfin/pfin/internal/jobs"
 	"github.com/pfin/pfin/internal/oauth"
 	"github.com/pfin/pfin/internal/remote"
 	"github.com/pfin/pfin/internal/store"
@@ -56,6 +57,7 @@ type Server struct {
 	options  Options
 	grants   *grants.Service
 	pipeline *pipeline.Pipeline
+	jobs     *jobs.Calculations
 	mux      http.ServeMux
 	builtAt  time.Time
 	stop     context.CancelFunc
