@@ -100,8 +100,8 @@ func (g *Gate[T]) authenticate(ctx context.Context, store Store[T], req Request,
 		err = store.Read(ctx, func(tx T) (err error) {
 			if job != nil {
 				identity, err = job.check(tx)
-			} else {
-				identity, err = g.CheckToken(tx, req.Credential.Token)
+			} else if identity, err = g.CheckToken(tx, req.Credential.Token); err == nil {
+				err = identity.CheckAudience(req.Credential.Audience)
 			}
 			return err
 		})
