@@ -150,10 +150,11 @@ func TestOneSymbolFallingShortDoesNotMakeMonthlyDaily(t *testing.T) {
 func TestAnOlderDatabaseHaltsAndOrdersNothingAgain(t *testing.T) {
 	a := startAtAlpaca(t)
 	rewind := rewinder(t, a.Trader)
-	rewind()
+	a.Restart()
 	a.Client = a.Session()
 	a.invest()
 	rewind()
+	a.Restart()
 	a.Client = a.Session()
 	if st.WantText(t, a.Run().HaltReason, "older copy"); len(a.account.Orders()) != 2 {
 		t.Errorf("the broker has %d orders", len(a.account.Orders()))
