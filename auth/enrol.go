@@ -115,7 +115,7 @@ func (s *Service) Enrol(ctx context.Context, answer api.EnrolmentAnswer) error {
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
 		action, save := "enrol_owner", s.addOwner
 		if waiting.request.Reset {
-			action, save = "reset_owner", resetOwner
+			action, save = "reset_owner", s.resetOwner
 		}
 		if _, err := enrolee(tx, waiting.request); err != nil {
 			return err
@@ -145,8 +145,11 @@ func (s *Service) addOwner(tx *store.Tx, o owner) error {
 
 // resetOwner keeps the records. The sealed secrets go with the old data key,
 // and their copies under the key file too, or a reset would hand them over.
-func resetOwner(tx *store.Tx, o owner) error {
-	if err := tx.Exec(`UPDATE owners SET wrapped_key = $2, uses_key_file = false WHERE id = $1`, o.id, store.JSON(o.wrapped)); err != nil {
+func (s *Service) resetOwner(tx *store.Tx, o owner) error {
+	if err := setPassword(tx, o.id, o.wrapped); err != nil {
+		return err
+	}
+	if err := s.setKeyFileUse(tx, o.id, false); err != nil {
 		return err
 	}
 	if err := tx.Exec(`DELETE FROM sealed_secrets WHERE owner_id = $1`, o.id); err != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -72,6 +73,9 @@ func (w wrappedKey) derive(password ops.Secret) key {
 
 // CheckNewPassword refuses a password that is too short or too long.
 func CheckNewPassword(password ops.Secret) error {
+	if !utf8.ValidString(password.Reveal()) || strings.ContainsRune(password.Reveal(), utf8.RuneError) {
+		return ops.Invalid("password", "the password is not UTF-8 text, so a browser could never send it").WithHint("Set the terminal's encoding to UTF-8")
+	}
 	if length := utf8.RuneCountInString(password.Reveal()); length < 12 || length > 1024 {
 		return ops.Invalid("password", "the password needs at least 12 characters, and at most 1024").
 			WithHint("A few unrelated words make a good one")

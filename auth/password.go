@@ -58,7 +58,7 @@ func (s *Service) CheckPassword(ctx context.Context, credential ops.Credential) 
 		if found {
 			audit.Record(tx, ops.Event{
 				Actor:  ops.Principal{Kind: ops.Stranger, OwnerID: o.id},
-				Action: "sign_in", Outcome: string(ops.InvalidCredentials), Detail: attempt.detail(),
+				Action: "sign_in", Outcome: string(ops.InvalidCredentials), Detail: attempt.detail(credential.Source),
 			})
 		}
 		return nil
@@ -87,6 +87,11 @@ func (o owner) confirm(tx *store.Tx, code factor) error {
 	return code.spend(tx, o.id)
 }
 
+func setPassword(tx *store.Tx, ownerID string, wrapped wrappedKey) error {
+	tx.Scrub()
+	return tx.Exec(`UPDATE owners SET wrapped_key = $2 WHERE id = $1`, ownerID, store.JSON(wrapped))
+}
+
 func (s *Service) changePassword(stage *ops.Stage[*store.Tx], caller ops.Caller, in api.NewPassword) (none api.None, err error) {
 	dataKey, err := s.dataKey(caller.OwnerID())
 	if err != nil {
@@ -97,7 +102,7 @@ func (s *Service) changePassword(stage *ops.Stage[*store.Tx], caller ops.Caller,
 		return none, err
 	}
 	return none, stage.Write(func(tx *store.Tx) error {
-		if err := tx.Exec(`UPDATE owners SET wrapped_key = $2 WHERE id = $1`, caller.OwnerID(), store.JSON(wrapped)); err != nil {
+		if err := setPassword(tx, caller.OwnerID(), wrapped); err != nil {
 			return err
 		}
 		return EndAllSessions(tx, caller.OwnerID(), "the owner changed the password")

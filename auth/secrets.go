@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"errors"
+	"log/slog"
 	"os"
 
 	"golang.org/x/crypto/chacha20poly1305"
@@ -56,6 +57,7 @@ func (s *Service) Seal(tx *store.Tx, ownerID, binding string, secret ops.Secret)
 		}
 		byKeyFile = fileKey.seal([]byte(secret), ownerID, "secret "+binding)
 	}
+	tx.Scrub()
 	return tx.Exec(`INSERT INTO sealed_secrets (owner_id, binding, by_data_key, by_key_file) VALUES ($1, $2, $3, $4)
 		ON CONFLICT (owner_id, binding) DO UPDATE SET by_data_key = $3, by_key_file = $4`,
 		ownerID, binding, dataKey.seal([]byte(secret), ownerID, "secret "+binding), byKeyFile)
@@ -90,6 +92,7 @@ func (s *Service) Unseal(tx *store.Tx, ownerID, binding string) (ops.Secret, err
 
 // Forget destroys a secret.
 func Forget(tx *store.Tx, ownerID, binding string) error {
+	tx.Scrub()
 	return tx.Exec(`DELETE FROM sealed_secrets WHERE owner_id = $1 AND binding = $2`, ownerID, binding)
 }
 
@@ -113,7 +116,7 @@ func (s *Service) useKeyFile(tx *store.Tx, caller ops.Caller, in api.Switch) (st
 			return status, err
 		}
 	}
-	if err := tx.Exec(`UPDATE owners SET uses_key_file = $2 WHERE id = $1`, ownerID, in.On); err != nil {
+	if err := s.setKeyFileUse(tx, ownerID, in.On); err != nil {
 		return status, err
 	}
 	bindings, err := store.All(tx, store.Column[string], `SELECT binding FROM sealed_secrets WHERE owner_id = $1`, ownerID)
@@ -130,6 +133,20 @@ func (s *Service) useKeyFile(tx *store.Tx, caller ops.Caller, in api.Switch) (st
 		}
 	}
 	return s.status(tx, caller, api.None{})
+}
+
+// setKeyFileUse deletes the key file with its last user, since it would still open every older backup.
+func (s *Service) setKeyFileUse(tx *store.Tx, ownerID string, on bool) error {
+	changed, err := tx.Changed(`UPDATE owners SET uses_key_file = $2 WHERE id = $1 AND uses_key_file <> $2`, ownerID, on)
+	var used bool
+	if err = errors.Join(err, tx.Row(`SELECT count(*) > 0 FROM owners WHERE uses_key_file`).Scan(&used)); err == nil && changed > 0 && !used {
+		tx.AfterCommit(func() {
+			if err := os.Remove(s.options.KeyFile); err != nil {
+				slog.Error("cannot delete the key file", "error", err)
+			}
+		})
+	}
+	return err
 }
 
 func (s *Service) fileKey(create bool) (key, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/internal/audit"
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/ops"
 )
@@ -45,13 +46,16 @@ func (s *Service) createSession(tx *store.Tx, caller ops.Caller, in api.NewSessi
 // ClaimSession trades a handoff secret, once, for its session's token.
 func (s *Service) ClaimSession(ctx context.Context, handoff ops.Secret) (session api.SignedIn, err error) {
 	err = s.db.Write(ctx, func(tx *store.Tx) error {
-		err := tx.Row(`SELECT id, expires_at FROM sessions WHERE handoff_digest = $1 AND created_at > $2 AND ended_at IS NULL`,
-			handoff.Digest(), tx.Now.Add(-handoffLife)).Scan(&session.ID, store.Time(&session.ExpiresAt))
+		who := ops.Principal{Kind: ops.Owner}
+		err := tx.Row(`SELECT s.id, s.expires_at, o.id, o.name FROM sessions s JOIN owners o ON o.id = s.owner_id
+			WHERE s.handoff_digest = $1 AND s.created_at > $2 AND s.ended_at IS NULL`,
+			handoff.Digest(), tx.Now.Add(-handoffLife)).Scan(&who.ID, store.Time(&who.ExpiresAt), &who.OwnerID, &who.Name)
 		if errors.Is(err, store.ErrNoRows) {
 			return errNoSession
 		}
 		if err == nil {
-			session, err = s.issueToken(tx, session.ID, session.ExpiresAt)
+			audit.Record(tx, ops.Event{Actor: who, Action: "claim_session", Outcome: ops.OutcomeOK})
+			session, err = s.issueToken(tx, who.ID, who.ExpiresAt)
 		}
 		return err
 	})

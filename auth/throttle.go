@@ -26,11 +26,15 @@ type guess struct {
 }
 
 // guessBucket counts the socket apart, so that guesses over the network never
-// keep an owner from their own terminal. Names that do not exist are throttled
+// keep an owner from their own terminal, and the password alone apart, so that
+// wrong codes never delay a revocation. Names that do not exist are throttled
 // like those that do, in a bounded number of buckets.
 func guessBucket(ownerID string, credential ops.Credential) string {
 	if ownerID == "" {
 		ownerID = "unknown-" + ops.Secret(credential.Owner).Digest()[:2]
+	}
+	if credential.Code == "" {
+		ownerID += " password"
 	}
 	if credential.Local {
 		return ownerID + " local"
@@ -67,6 +71,10 @@ func (g guess) forgive(tx *store.Tx, kind ops.Kind) error {
 	return tx.Exec(`UPDATE guess_throttles SET failures = failures - 1, failed_at = $2 WHERE bucket = $1`, g.bucket, g.failedAt)
 }
 
-func (g guess) detail() map[string]string {
-	return map[string]string{"failures_in_a_row": strconv.Itoa(g.failures + 1)}
+func (g guess) detail(source string) map[string]string {
+	detail := map[string]string{"failures_in_a_row": strconv.Itoa(g.failures + 1)}
+	if source != "" {
+		detail["from"] = source
+	}
+	return detail
 }

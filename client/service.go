@@ -168,7 +168,11 @@ func (s *Service) Unreachable(err error) *ops.Error {
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		err = failure.Err
 	}
-	return ops.Errorf(ops.Unavailable, "no answer from %s: %v", s, err).WithHint("Check that it is running: pfin service status")
+	hint := "Check that it is running: pfin service status"
+	if s.URL != "" {
+		hint = "Check the network, the profile's server, and that the service runs there"
+	}
+	return ops.Errorf(ops.Unavailable, "no answer from %s: %v", s, err).WithHint("%s", hint)
 }
 
 func (s *Service) String() string {

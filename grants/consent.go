@@ -26,6 +26,9 @@ func (s *Service) approve(tx *store.Tx, caller ops.Caller, in api.Approval) (out
 	if err != nil {
 		return out, err
 	}
+	if r.ask.Owner != "" && r.ask.Owner != caller.Name() {
+		return out, ops.Invalid("owner", "the request is for another owner")
+	}
 	terms, err := checkTerms(in.Terms, r.ask)
 	if err != nil {
 		return out, err

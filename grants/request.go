@@ -134,6 +134,12 @@ func (s *Service) Request(ctx context.Context, ask Ask, source string) (consent 
 }
 
 func (s *Service) storeRequest(tx *store.Tx, r request, source string, deviceCode ops.Secret) error {
+	if r.ask.Owner == "" { // a renewal is for the owner of the grant that it renews
+		err := tx.Row(`SELECT o.name FROM grants g JOIN owners o ON o.id = g.owner_id WHERE g.id = $1 AND (SELECT count(*) FROM owners) > 1`, r.ask.Previous).Scan(&r.ask.Owner)
+		if err != nil && !errors.Is(err, store.ErrNoRows) {
+			return err
+		}
+	}
 	if _, err := s.describe(tx, r); err != nil {
 		return err
 	}
@@ -173,12 +179,13 @@ func (s *Service) describe(tx *store.Tx, r request) (Consent, error) {
 			shown.Scopes = append(shown.Scopes, info)
 		}
 	}
-	ownerID, err := auth.OwnerID(tx, r.ask.Owner)
-	if err != nil {
+	ownerID, errOwner := auth.OwnerID(tx, r.ask.Owner)
+	owners, err := auth.CountOwners(tx)
+	if err = errors.Join(errOwner, err); err != nil {
 		return Consent{}, err
 	}
 	var accounts []api.AccountRef
-	if !s.Exposed && ownerID != "" {
+	if !s.Exposed && ownerID != "" && (owners == 1 || r.ask.Owner != "") {
 		if shown.Account, err = s.FindAccount(tx, ownerID, r.ask.Account); err == nil && r.ask.Remote() {
 			accounts, err = accountsOf(tx, ownerID)
 		}

@@ -47,11 +47,12 @@ func (s *Service) Rotate(ctx context.Context, in Rotation) (api.Tokens, error) {
 		if g.State == api.GrantActive && generation != g.generation && !raced {
 			return none, g.replayed(tx, "reuse_capability", "a spent capability was presented again, so it may have been stolen")
 		}
-		if count, wait := s.meter.Add(g.ID, 1, tx.Now); count > rotationsPerMinute {
+		count, wait := s.meter.Add(g.ID, 1, tx.Now)
+		if count > rotationsPerMinute {
 			return none, ops.TooSoon(wait, "this grant is rotating too often")
 		}
 		err = in.check(tx, g)
-		if refusal, ok := errors.AsType[*api.OAuthError](err); ok {
+		if refusal, ok := errors.AsType[*api.OAuthError](err); ok && (g.State == api.GrantActive || count <= ops.RecordedAfterEnd) {
 			g.record(tx, "rotate_grant", refusal.Code, map[string]string{"error": refusal.Description})
 		}
 		if err != nil {

@@ -13,6 +13,8 @@ type Credential struct {
 	Code     Secret
 	// Local is true for the service's Unix socket, and is never set by the caller.
 	Local bool
+	// Source is the network address of a remote caller, for the record.
+	Source string
 	// Audience is the resource that was asked, or empty for the HTTP API. The surface sets it.
 	Audience string
 }

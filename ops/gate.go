@@ -68,15 +68,16 @@ type Request struct {
 	Account string
 	// OverMCP marks a call that an MCP surface relays.
 	OverMCP bool
-	// Source is the network address of a remote caller, for the record.
-	Source string
 	// Upload is a file that comes with the input. Only a handler reads it.
 	Upload io.Reader
 }
 
-// refusalsPerMinute is how many calls past its quota are still recorded for
-// one credential. A runaway agent must not fill the disk.
-const refusalsPerMinute = 600
+// A runaway agent must not fill the disk, so only so many refusals a minute are recorded for one credential.
+const (
+	recordedOverQuota = 600
+	// RecordedAfterEnd is for a grant or a session that has ended.
+	RecordedAfterEnd = 10
+)
 
 // Call runs one operation and returns its result as JSON.
 // Every error is an [*Error].
@@ -126,11 +127,17 @@ func (g *Gate[T]) call(ctx context.Context, store Store[T], req Request, job *la
 
 	var overQuota error
 	if job == nil && (identity.Kind == Agent || err != nil) {
-		count, wait := g.meter.Add(identity.ID, 1, g.Store.Now())
+		key, recorded := identity.ID, g.QuotaPerMinute+recordedOverQuota
+		if err != nil {
+			key, recorded = "ended "+identity.ID, RecordedAfterEnd
+		}
+		count, wait := g.meter.Add(key, 1, g.Store.Now())
 		if count > g.QuotaPerMinute {
 			overQuota = TooSoon(wait, fmt.Sprintf("this grant may make %d calls a minute", g.QuotaPerMinute))
 		}
-		stage.unrecorded = count > g.QuotaPerMinute+refusalsPerMinute
+		if stage.unrecorded = count > recorded; count == recorded {
+			stage.notes["further_refusals"] = "not recorded this minute"
+		}
 	}
 
 	var result json.RawMessage

@@ -143,8 +143,8 @@ func (s *Stage[T]) event(failure error) Event {
 	} else if s.later != nil && s.identity.Kind != System {
 		event.Detail["via"] = "job"
 	}
-	if s.request.Source != "" {
-		event.Detail["from"] = s.request.Source
+	if s.request.Credential.Source != "" {
+		event.Detail["from"] = s.request.Credential.Source
 	}
 	if bound, known := s.gate.bindings[s.op.Name]; known {
 		event.Effect = bound.op.Effect

@@ -182,14 +182,14 @@ func (f Folder) Named(name string) (Profile, error) {
 
 // Terminal returns the profile that holds the CLI's owner session for p's
 // service, when p is not an owner profile itself. Its name is no valid one, so
-// no MCP entry can select it.
+// no MCP entry can select it. An agent's choice of the file store does not extend to it.
 func (f Folder) Terminal(p Profile) Profile {
 	name := terminalPrefix + ops.Secret(p.Server + " " + p.Owner).Digest()[:12]
 	if stored, err := f.load(name); err == nil {
 		stored.Account = cmp.Or(p.Account, stored.Account)
 		return stored
 	}
-	return Profile{Name: name, Kind: ops.Owner, Server: p.Server, Owner: p.Owner, Account: p.Account, CredentialStore: p.CredentialStore}.withDefaults()
+	return Profile{Name: name, Kind: ops.Owner, Server: p.Server, Owner: p.Owner, Account: p.Account}.withDefaults()
 }
 
 const terminalPrefix = "_terminal-"

@@ -1,7 +1,9 @@
 package profiles
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"time"
 
@@ -52,9 +54,12 @@ func (s *Session) SignOut(ctx context.Context) (wasSignedIn bool, err error) {
 		if wasSignedIn = p.SignIn != nil && p.SignIn.Item != ""; !wasSignedIn {
 			return nil
 		}
+		var unrevoked error
 		if time.Now().Before(p.SignIn.ExpiresAt) {
-			if err := s.revoke(ctx, p); err != nil {
+			if err := s.revoke(ctx, p); err != nil && !errors.Is(err, errNoCredential) {
 				return err
+			} else if err != nil && p.Kind == ops.Agent && p.SignIn.Ended == "" {
+				unrevoked = ops.Errorf(ops.Conflict, "%v, so its grant is not revoked", err).WithHint("Run: pfin grants revoke %s", p.SignIn.ID)
 			}
 		}
 		p.StaleItems = p.items()
@@ -62,15 +67,17 @@ func (s *Session) SignOut(ctx context.Context) (wasSignedIn bool, err error) {
 		if err := s.folder.save(p); err != nil {
 			return err
 		}
-		return s.folder.saveAndTidy(&p)
+		return cmp.Or(s.folder.saveAndTidy(&p), unrevoked)
 	})
 	return wasSignedIn, err
 }
 
+var errNoCredential = errors.New("the profile's credential is gone")
+
 func (s *Session) revoke(ctx context.Context, p Profile) error {
 	c, err := s.folder.readCredential(p)
 	if ops.CodeOf(err) == ops.ReauthorizationRequired {
-		return nil // nothing is left to sign out with
+		return errNoCredential
 	} else if err != nil {
 		return err
 	}

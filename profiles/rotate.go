@@ -6,12 +6,11 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/http/httptrace"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/pfin/pfin/api"
@@ -95,20 +94,21 @@ func (s *Session) checkService(ctx context.Context, p Profile, c credential) err
 }
 
 // post sends a form once. didNothing is true only with proof that the service
-// did not act on it: there was no connection, or the answer was 429.
+// did not act on it: it never asked for the form, or the answer was 429.
 func (s *Session) post(ctx context.Context, path string, form url.Values, out any) (didNothing bool, err error) {
 	service := s.Client.Service
-	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	form.Set("client_id", api.ClientID)
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, service.Endpoint(path), strings.NewReader(form.Encode()))
 	if err != nil {
 		return true, err
 	}
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("Expect", "100-continue") // a stopping service takes connections that it never reads
+	body := &heldBody{ReadCloser: request.Body}
+	request.Body = body
 	response, err := service.OneShot().Do(request)
 	if err != nil {
-		return !connected.Load(), service.Unreachable(err)
+		return body.withhold(), service.Unreachable(err)
 	}
 	defer response.Body.Close()
 	reply := json.NewDecoder(io.LimitReader(response.Body, 1<<20))
@@ -123,4 +123,23 @@ func (s *Session) post(ctx context.Context, path string, form url.Values, out an
 		return false, &refusal
 	}
 	return false, ops.Errorf(ops.Unavailable, "%s answered with status %d", service, response.StatusCode)
+}
+
+// heldBody is a request's body that is either read or withheld, whichever comes first.
+type heldBody struct {
+	io.ReadCloser
+	decide   sync.Once
+	withheld bool
+}
+
+func (b *heldBody) Read(p []byte) (int, error) {
+	if b.decide.Do(func() {}); b.withheld {
+		return 0, io.ErrClosedPipe
+	}
+	return b.ReadCloser.Read(p)
+}
+
+func (b *heldBody) withhold() bool {
+	b.decide.Do(func() { b.withheld = true })
+	return b.withheld
 }

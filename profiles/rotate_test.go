@@ -168,3 +168,11 @@ func TestAnotherDatabaseAtTheSameAddressGetsNoCapability(t *testing.T) {
 	w.Restart()
 	testenv.Must(t, w.rotate())
 }
+
+func TestAServiceThatStopsBeforeReadingARotationCostsNothing(t *testing.T) {
+	w := newWorld(t)
+	w.proxy.HangUp.Store(true)
+	servertest.WantCode(t, ops.Unavailable, w.rotate())
+	w.proxy.HangUp.Store(false)
+	testenv.Must(t, w.rotate())
+}

@@ -78,7 +78,7 @@ func TestATokenGoesOnlyToItsOwnService(t *testing.T) {
 	testenv.Must(t, os.WriteFile(path, bytes.ReplaceAll(text, []byte(w.proxy.URL), []byte(thief.URL)), 0o600))
 	servertest.WantCode(t, ops.ReauthorizationRequired, w.call())
 	_, err = w.process().SignOut(t.Context())
-	testenv.Must(t, err)
+	servertest.WantText(t, err, "not revoked")
 }
 
 func TestOddNamesAndServersAreRefused(t *testing.T) {
@@ -119,4 +119,12 @@ func TestABrokenProfileIsNamedAndLeftAlone(t *testing.T) {
 	}
 	testenv.Must(t, os.WriteFile(path, append([]byte("\ufeff"), bytes.ReplaceAll(good, []byte("\n"), []byte("\r\n"))...), 0o600))
 	testenv.Must(t, w.rotate())
+}
+
+func TestSignOutWithoutACredentialSaysThatTheGrantLives(t *testing.T) {
+	w := newWorld(t)
+	clear(w.keychain.items)
+	session := w.process()
+	_, err := session.SignOut(t.Context())
+	servertest.WantText(t, err, "not revoked", "pfin grants revoke "+session.Profile.SignIn.ID)
 }

@@ -93,7 +93,9 @@ func (a *app) requestGrant(session *profiles.Session, options signInOptions) (no
 		if slices.ContainsFunc(request.Scopes, func(scope ops.Scope) bool { return scope != api.ScopeSnapshot }) {
 			a.say("Tick there what the agent should have: only snapshot:read starts ticked.")
 		}
-		if !options.noBrowser {
+		if !options.noBrowser && request.Enrolment != "" {
+			a.openPrivately(page)
+		} else if !options.noBrowser {
 			a.openBrowser(page)
 		}
 		a.say("Waiting for the browser... (with no browser at hand, use --device)")

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"html"
 	"net/url"
 	"os"
 	"os/exec"
@@ -9,6 +10,9 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/pfin/pfin/config"
+	"github.com/pfin/pfin/ops"
 )
 
 func (a *app) consoleCommand() *cobra.Command {
@@ -61,6 +65,17 @@ func (a *app) openBrowser(page string) {
 		return
 	}
 	go func() { _ = command.Wait() }()
+}
+
+// openPrivately opens a link that holds a secret. It goes by way of a private
+// file, since every user of the machine can read a program's arguments.
+func (a *app) openPrivately(page string) {
+	path := a.folder.Home.Path("run", ops.NewID("link")+".html")
+	if config.WriteFile(path, []byte(`<meta http-equiv="refresh" content="0; url=`+html.EscapeString(page)+`">`)) == nil {
+		a.cleanups = append(a.cleanups, func() { _ = os.Remove(path) })
+		a.openBrowser(path)
+		a.say("If the browser does not show it, paste the link there.")
+	}
 }
 
 // sayTunnel tells a person on SSH how to reach a loopback link, and its redirect.

@@ -96,7 +96,7 @@ func (o *ownerCalls) clientFor(op ops.Spec) (c *client.Client, err error) {
 	if !op.Effect.Changes() {
 		c.Account = cmp.Or(o.account, p.Account)
 	}
-	if op.Effect == ops.Control || (op.Narrows && o.token == "" && !o.loggedIn()) {
+	if op.Effect == ops.Control || (op.Narrows && o.token == "" && !o.sessionWorks()) {
 		c.Person, err = o.person(op.Effect == ops.Control)
 	}
 	return c, err
@@ -104,6 +104,15 @@ func (o *ownerCalls) clientFor(op ops.Spec) (c *client.Client, err error) {
 
 func (o *ownerCalls) loggedIn() bool {
 	return !o.passwordStdin && o.session.Profile.Usable(time.Now()) == nil
+}
+
+// sessionWorks asks the service, since neither a stuck keychain nor an ended session may stand in the way of a revocation.
+func (o *ownerCalls) sessionWorks() bool {
+	if !o.loggedIn() {
+		return false
+	}
+	_, err := client.Call(o.ctx, o.session.Client, api.GetOwner, api.None{})
+	return err == nil
 }
 
 func (o *ownerCalls) person(withCode bool) (*client.Person, error) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -92,6 +93,9 @@ func (a *app) approveCommand() *cobra.Command {
 // approve is the consent page, in the terminal. A refusal returns no grant.
 func (o *ownerCalls) approve(code string, choice approval) (none api.Approved, err error) {
 	service := o.session.Client.Service
+	if strings.Trim(code, " .") == "" {
+		return none, usage("give the code that the sign-in shows")
+	}
 	var request api.ConsentRequest
 	if err := service.Get(o.ctx, "/v1/consent/"+url.PathEscape(code), &request); err != nil {
 		return none, err
@@ -135,8 +139,12 @@ func (o *ownerCalls) sendApproval(answer api.Approval, person *client.Person) (a
 }
 
 func (a *app) chooseTerms(request api.ConsentRequest, choice approval) (terms api.Terms, err error) {
+	narrowed := choice.scopes != nil || choice.symbols != nil || choice.maxProposal != "" || choice.hours != api.MaxGrantHours
+	if choice.same && narrowed {
+		return terms, usage("--same repeats the last terms, so it takes no --scope, --hours, --symbols or --max-proposal")
+	}
 	if previous := request.Previous; previous != nil {
-		if choice.same = choice.same || choice.renew; !choice.same && choice.scopes == nil {
+		if choice.same = choice.same || choice.renew; !choice.same && !narrowed {
 			choice.same, err = a.confirm("Same as last time ("+api.Join(previous.Scopes, " ")+", for "+api.Life(previous.LifeHours)+")?", false)
 		}
 		if choice.same || err != nil {

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -52,7 +53,7 @@ func Main(args []string) int {
 		cleanup()
 	}
 	if err != nil && !a.started {
-		err = usage("%v", err).WithHint("See: %s --help", command.CommandPath())
+		err = usage("%s", strings.Join(strings.Fields(err.Error()), " ")).WithHint("See: %s --help", command.CommandPath())
 	}
 	return a.report(err)
 }

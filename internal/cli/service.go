@@ -68,7 +68,8 @@ func (a *app) serviceCommand() *cobra.Command {
 }
 
 func (a *app) localStatus() (status api.LocalStatus, err error) {
-	return status, client.Local(a.folder.Home, client.StartNever).Get(a.ctx, "/local/status", &status)
+	err = client.Local(a.folder.Home, client.StartNever).Get(a.ctx, "/local/status", &status)
+	return status, err
 }
 
 func (a *app) serviceStatus() error {

@@ -72,7 +72,7 @@ type library struct {
 }
 
 func newLibrary(t testing.TB, db *store.DB, owner string) library {
-	storetest.Exec(t, db, `INSERT INTO owners (id, name, wrapped_key, sealed_totp, position, created_at)
+	storetest.Exec(t, db, `INSERT INTO owners (id, name, wrapped_key, sealed_totp, ordinal, created_at)
 		VALUES ($1, $1, '', $2, (SELECT count(*) FROM owners), 0)`, owner, []byte{0})
 	return library{t, db, owner}
 }

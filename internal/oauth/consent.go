@@ -90,7 +90,8 @@ func (s *Server) approve(r *http.Request, consent grants.Consent) (approved api.
 	if err != nil {
 		return approved, err
 	}
-	return approved, json.Unmarshal(result, &approved)
+	err = json.Unmarshal(result, &approved)
+	return approved, err
 }
 
 func termsOf(form url.Values, previous *api.Terms) (terms api.Terms, err error) {

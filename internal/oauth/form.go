@@ -51,9 +51,6 @@ func (s *Server) showConsent(w http.ResponseWriter, r *http.Request, consent gra
 	}
 	form := consentForm{Consent: consent, SeveralOwners: owners > 1, Ticked: []ops.Scope{api.ScopeSnapshot}, Hours: api.MaxGrantHours}
 	form.Chosen = cmp.Or(r.PostForm.Get("account"), consent.Account.Name)
-	if form.SeveralOwners { // the list is only the first owner's
-		form.Accounts = nil
-	}
 	if enrolment, err := s.Auth.Enrolment(ops.Secret(r.Form.Get("enrol"))); err == nil {
 		if form.Enrolment, err = newEnrolmentForm(enrolment); err != nil {
 			return err

@@ -75,6 +75,10 @@ func readForm(r *http.Request) error {
 func page(handle func(http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		err := readForm(r)
+		// Otherwise any site could use up the waiting requests, or the guesses at user codes, with hidden images.
+		if dest := r.Header.Get("Sec-Fetch-Dest"); dest != "" && dest != "document" {
+			err = ops.Errorf(ops.Forbidden, "this page opens only in a tab of its own")
+		}
 		if err == nil {
 			err = handle(w, r)
 		}

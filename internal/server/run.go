@@ -48,7 +48,7 @@ func Start(ctx context.Context, options Options) (_ *Server, err error) {
 	}
 	s.Site, opened = site, append(opened, tcp.Close)
 	if s.DB, err = store.Open(ctx, options.Database, options.Now); err != nil {
-		return nil, err
+		return nil, ops.Errorf(ops.Misconfigured, "cannot open the database: %v", err)
 	}
 	opened = append(opened, s.DB.Close)
 	if err := s.wire(ctx); err != nil {

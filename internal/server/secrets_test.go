@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -148,4 +149,30 @@ func TestNoSecretReachesAFileALogOrAnAnswer(t *testing.T) {
 			t.Errorf("secret %d got out", i)
 		}
 	}
+}
+
+func TestWhatIsDestroyedLeavesNoCopyOnDisk(t *testing.T) {
+	r := servertest.Start(t)
+	owner := r.Enrol("")
+	sealCanary(t, r)
+	servertest.Call(t, owner.Person(), api.UseKeyFile, api.Switch{On: true})
+	byKeyFile := storetest.Value[[]byte](t, r.DB, `SELECT by_key_file FROM sealed_secrets`)
+	underOldPassword := storetest.Value[[]byte](t, r.DB, `SELECT wrapped_key FROM owners`)
+	wantGone := func(content []byte) {
+		t.Helper()
+		for _, suffix := range []string{"", "-wal"} {
+			// Copied by another process, as closing the file here would drop the service's locks on it.
+			file, err := exec.Command("cat", r.Options.Database+suffix).Output()
+			if err != nil || bytes.Contains(file, content) {
+				t.Errorf("it is still in the database%s (%v)", suffix, err)
+			}
+		}
+	}
+	servertest.Call(t, owner.Person(), api.UseKeyFile, api.Switch{})
+	wantGone(byKeyFile)
+	if _, err := os.Stat(r.Options.KeyFile); err == nil {
+		t.Error("the key file outlived its last user")
+	}
+	servertest.Call(t, owner.Person(), api.ChangePassword, api.NewPassword{Password: "a brand new password"})
+	wantGone(underOldPassword)
 }

@@ -28,6 +28,7 @@ type Tx struct {
 	embedded bool
 	broken   error
 	batched  []batchedValue
+	after    []func()
 	// A savepoint is opened only when a statement needs it.
 	savepoints, opened int
 }

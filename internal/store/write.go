@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"runtime/debug"
 )
 
@@ -86,16 +87,36 @@ func (db *DB) commit(writer *conn, group []*write) (err error) {
 	if err := tx.flush(); err != nil {
 		return err
 	}
-	return writer.exec("COMMIT")
+	if err := writer.exec("COMMIT"); err != nil {
+		return err
+	}
+	for _, fn := range tx.after {
+		fn()
+	}
+	return nil
+}
+
+// AfterCommit runs fn once the changes so far are durable, and not at all if they are undone.
+func (tx *Tx) AfterCommit(fn func()) { tx.after = append(tx.after, fn) }
+
+// Scrub makes SQLite's log forget what this transaction deletes or overwrites.
+func (tx *Tx) Scrub() {
+	if tx.embedded {
+		tx.AfterCommit(func() {
+			if err := tx.conn.exec("PRAGMA wal_checkpoint(TRUNCATE)"); err != nil {
+				slog.Error("cannot empty the database's log", "error", err)
+			}
+		})
+	}
 }
 
 // Savepoint runs fn, and undoes its changes if it fails.
 func (tx *Tx) Savepoint(fn func() error) error {
-	batched := len(tx.batched)
+	batched, after := len(tx.batched), len(tx.after)
 	tx.savepoints++
 	err := fn()
 	if err != nil {
-		tx.batched = tx.batched[:batched]
+		tx.batched, tx.after = tx.batched[:batched], tx.after[:after]
 	}
 	if tx.opened == tx.savepoints {
 		tx.opened--

@@ -86,11 +86,10 @@ func (s Site) Source(r *http.Request) string {
 // Request starts a gate request with all that the connection decides.
 func (s Site) Request(r *http.Request, op string, credential ops.Credential) ops.Request {
 	credential.Local = IsLocal(r)
-	request := ops.Request{Op: op, Credential: credential}
 	if s.Exposed() {
-		request.Source = s.Source(r)
+		credential.Source = s.Source(r)
 	}
-	return request
+	return ops.Request{Op: op, Credential: credential}
 }
 
 // Guard puts the checks that every route needs in front of next.

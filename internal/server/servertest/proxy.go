@@ -9,6 +9,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/pfin/pfin/internal/testenv"
@@ -31,6 +32,8 @@ var (
 // test if a capability that may have been spent is ever sent again.
 type Proxy struct {
 	*httptest.Server
+	// HangUp drops each token request unread, as a stopping service does.
+	HangUp atomic.Bool
 
 	t      testing.TB
 	mu     sync.Mutex
@@ -49,8 +52,12 @@ func NewProxy(t testing.TB, serviceURL string) *Proxy {
 	}
 	p := &Proxy{t: t, sent: map[string]bool{}}
 	p.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if p.HangUp.Load() && r.URL.Path == "/oauth/token" {
+			panic(http.ErrAbortHandler)
+		}
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
+		r.Header.Del("Expect") // it has been answered
 		forward := func(w http.ResponseWriter) { upstream.ServeHTTP(w, r) }
 		form, _ := url.ParseQuery(string(body))
 		if capability := form.Get("refresh_token"); capability != "" {

@@ -1,0 +1,61 @@
+package server_test
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/internal/server/servertest"
+	"github.com/pfin/pfin/ops"
+)
+
+func TestAnEndedGrantCannotFloodTheLog(t *testing.T) {
+	owner := servertest.Start(t).Enrol("")
+	grant, session := owner.Grant(), owner.Session()
+	servertest.Call(t, session, api.RevokeAllGrants, none)
+	for range 50 {
+		fails(t, ops.ReauthorizationRequired, grant.Client())
+		grant.Rotate()
+	}
+	lines := strings.Join(record(t, session), "\n")
+	if calls, rotations := strings.Count(lines, "reauthorization_required"), strings.Count(lines, "invalid_grant"); calls != 10 || rotations != 10 {
+		t.Errorf("%d calls and %d rotations are on record", calls, rotations)
+	}
+	servertest.WantText(t, servertest.Call(t, session, api.ListAudit, api.AuditQuery{}), "not recorded this minute")
+}
+
+func TestAnotherSitesImagesStartNoSignIn(t *testing.T) {
+	r := servertest.Start(t)
+	r.Enrol("")
+	page := "/oauth/authorize?" + r.Ask(nil).Query.Encode()
+	for dest, want := range map[string]int{"document": http.StatusOK, "image": http.StatusForbidden, "iframe": http.StatusForbidden} {
+		if status, _ := send(t, r, http.MethodGet, page, "", "Sec-Fetch-Dest", dest); status != want {
+			t.Errorf("as %s: status %d", dest, status)
+		}
+	}
+}
+
+func TestWrongCodesNeverDelayARevocation(t *testing.T) {
+	owner := servertest.Start(t).Enrol("")
+	for _, want := range []ops.Code{0: ops.InvalidCredentials, 5: ops.QuotaExceeded} {
+		if _, err := owner.Presenting(owner.Password, "no code").Invoke(t.Context(), api.UnlockService.Name, nil); want != "" {
+			servertest.WantCode(t, want, err)
+		}
+	}
+	servertest.Call(t, owner.Presenting(owner.Password, ""), api.RevokeAllGrants, none)
+}
+
+func TestARenewalIsForTheOwnerOfItsGrant(t *testing.T) {
+	r := servertest.Start(t)
+	first, second := r.Enrol(""), r.Enrol("second")
+	old := second.Grant()
+	ask := r.Ask(url.Values{"renews": {old.Grant.ID}})
+	form := first.Form()
+	form.Set("owner", "owner")
+	page, _ := ask.Answer(form)
+	servertest.WantText(t, page.Problem(), "for another owner")
+	ask.Approve(second.Form())
+	fails(t, ops.ReauthorizationRequired, old.Client())
+}
