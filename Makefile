@@ -36,8 +36,12 @@ lint: node_modules
 	golangci-lint run
 	npm run --silent check
 
+# The last two need a Python with numpy, scipy and ta-lib: python3, or PFIN_BENCH_PYTHON.
 bench: build node_modules
-	go run ./bench
+	PFIN_BENCH_BIN='$(CURDIR)/bin' go test ./bench -run '^$$' -bench . -benchtime 1x -timeout 30m
+	go test ./internal/market -run '^$$' -bench Import -benchtime 8x
+	go run ./bench/pricing
+	go run ./bench/indicators
 
 node_modules: package-lock.json
 e2e/clients/node_modules: e2e/clients/package-lock.json

@@ -78,12 +78,12 @@ func (v Viewer) grantOpens(op Spec) error {
 		}
 		names = append(names, string(scope))
 	}
-	wanted := names[0]
+	wanted := []string{names[0]}
 	for _, held := range v.Scopes { // --scope replaces the list
-		wanted += "," + string(held)
+		wanted = append(wanted, string(held))
 	}
 	return Errorf(Forbidden, "%s needs the scope %s, which this grant lacks", op.Name, strings.Join(names, " or ")).
-		WithHint("Ask the owner to run: pfin agent signin --scope %s", wanted)
+		WithHint("Ask the owner to run: pfin agent signin --scope %s", strings.Join(wanted, ","))
 }
 
 func needsPerson(op Spec) error {

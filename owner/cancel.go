@@ -58,7 +58,7 @@ func (e *edit) cancel(order api.Order) error {
 	if e.canceled = append(e.canceled, order); order.CancelRequested {
 		return nil
 	}
-	e.differs("orders."+order.ID, order.PlannedOrder.String(), "cancel requested")
+	e.differs("orders."+order.ID, order.String(), "cancel requested")
 	if order.CancelRequested = true; order.Status == api.OrderPlanned {
 		order.Status = api.OrderCanceled
 	}

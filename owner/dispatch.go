@@ -99,7 +99,7 @@ func (d dispatcher) release() (released []api.Order, err error) {
 			return err
 		}
 		for _, order := range released {
-			d.caller.Note(order.ID, string(order.Status)+": "+order.PlannedOrder.String())
+			d.caller.Note(order.ID, string(order.Status)+": "+order.String())
 			err = errors.Join(err, saveOrder(tx, order))
 		}
 		return err

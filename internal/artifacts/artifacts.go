@@ -23,8 +23,9 @@ import (
 
 const (
 	formatVersion = 1
-	// MaxBytes caps one artifact, and GrantBytes all that one grant may store.
-	MaxBytes   = 32 << 20
+	// MaxBytes caps one artifact.
+	MaxBytes = 32 << 20
+	// GrantBytes caps all that one grant may store.
 	GrantBytes = 64 << 20
 	// rowBytes is charged for each artifact, so that tiny ones are bounded too.
 	rowBytes = 1 << 10

@@ -38,10 +38,10 @@ type Pipeline struct {
 }
 
 // Bind gives the gate this package's operations.
-func (p *Pipeline) Bind(gate *ops.Gate[*store.Tx]) {
-	ops.BindStaged(gate, api.RunPipeline, p.run)
-	ops.Bind(gate, api.GetAccount, p.getAccount)
-	ops.Bind(gate, api.GetDigest, p.getDigest)
+func (pl *Pipeline) Bind(gate *ops.Gate[*store.Tx]) {
+	ops.BindStaged(gate, api.RunPipeline, pl.run)
+	ops.Bind(gate, api.GetAccount, pl.getAccount)
+	ops.Bind(gate, api.GetDigest, pl.getDigest)
 }
 
 // pass is one look at an account.
