@@ -24,8 +24,9 @@ type clientView struct {
 func TestTheWholeFlowInChromium(t *testing.T) {
 	m, b := withKeychain(t), newTab(t)
 	m.ok("profile", "create", "agent")
-	link, wait := m.start(consentLink, "agent", "signin")
-	b.open(link)
+	_, wait := m.with("BROWSER=/bin/true").start("Waiting for the browser", "agent", "signin")
+	private, _ := filepath.Glob(m.home.Path("run", "link_*.html")) // which keeps the enrolment secret out of the browser's arguments
+	b.open("file://" + strings.Join(private, ""))
 	b.sees("Welcome to pfin", "“agent” asks for access", "See a summary of the account")
 	b.fits("enrol")
 	m.codes = evaluate[[]string](b, `[...document.querySelectorAll(".recovery code")].map((e) => e.textContent)`)

@@ -76,6 +76,7 @@ func TestConsentInTheTerminalOverSSH(t *testing.T) {
 	wait().want(t, 0, "snapshot:read paper:propose", "SPY", "expires within a day")
 
 	code, wait = ask()
+	m.asPerson("grants", "approve", code, "--same", "--hours", "1").want(t, 2, "--same")
 	m.asPerson("grants", "approve", code, "--same").want(t, 0)
 	wait().want(t, 0, "snapshot:read paper:propose", "SPY")
 	m.run(password+"\n", "grants", "revoke", "--all", "--password-stdin").want(t, 0, "Revoked 1 grant.")

@@ -228,3 +228,13 @@ func TestServiceInstallHandsTheServiceToItsManager(t *testing.T) {
 		t.Errorf("it is still installed, after: %s", m.read("told"))
 	}
 }
+
+func TestRevokingNeedsOnlyThePasswordWhenTheStoredSessionFails(t *testing.T) {
+	t.Parallel()
+	m := signedIn(t)
+	m.asPerson("owner", "login").want(t, 0)
+	testenv.Must(t, os.RemoveAll(m.home.Path("credentials")))
+	term := m.onTerminal(m.command("pfin", "grants", "revoke", "--all"))
+	term.answer("Password", password)
+	term.end().want(t, 0, "Revoked 1 grant.")
+}
