@@ -1,7 +1,9 @@
 package api
 
 import (
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/pfin/pfin/ops"
 )
@@ -11,6 +13,11 @@ const HandlePrefix = "pfin://artifacts/"
 
 // DatasetSchema is the schema of an imported table: an object of equally long columns.
 const DatasetSchema = "dataset"
+
+// ColumnName is a title as a dataset keeps it: "Adj. Close" and adj_close are both adjclose.
+func ColumnName(title string) string {
+	return strings.ToLower(strings.Join(strings.FieldsFunc(title, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), ""))
+}
 
 // Artifact describes stored data that never changes.
 type Artifact struct {

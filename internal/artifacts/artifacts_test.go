@@ -56,6 +56,26 @@ func TestADatasetIsNamedByItsContentHoweverItWasSaved(t *testing.T) {
 	})
 }
 
+func TestADatasetKeepsWhatItsFileMeans(t *testing.T) {
+	owner := st.Start(t).Enrol("").Session()
+	for text, want := range map[string]string{
+		"timestamp,close\n1704412800,5\n1704326400,4\n":             "close:[4 5] timestamp:[2024-01-04 2024-01-05]",
+		"Year,close\n2023,5\n999,4\n":                               "close:[4 5] year:[999 2023]",
+		"date,time,close\n2026-01-13,10:00,2\n2026-01-13,09:30,1\n": "close:[1 2] date:[2026-01-13T09:30:00Z 2026-01-13T10:00:00Z]",
+		"symbol,yield,note\nNA,1.5%,a\n0700,2,\n":                   "note:[a <nil>] symbol:[NA 0700] yield:[0.015 2]",
+		"date,close\n11:34,3\n2026-01-13,2\nTotal,2\n":              "were left out: 2, 4.",
+		"close,volume\n5,1\n4,1\n":                                  "No column holds dates",
+	} {
+		imported := st.Call(t, owner, api.ImportDataset, api.DatasetFile{Name: "table", Text: text})
+		st.WantText(t, []any{imported.Warnings, st.Call(t, owner, api.ArtifactRead, api.ArtifactChoice{Handle: imported.Handle}).Content}, want)
+	}
+	st.WantText(t, st.Refused(t, ops.InvalidInput, owner, api.ImportDataset, api.DatasetFile{Name: "bad", Text: "symbol,pe\nA,NM\nB,8\nC,12\n"}), "line 2", "not a number")
+	_, err := invoke(t, owner, "screen_rank", `{"field": "pe", "handles": {"rows": %q}}`, dataset(t, owner, "pe\n"+strings.Repeat("1\n", 10_001)))
+	st.WantText(t, st.WantCode(t, ops.InputTooLarge, err), "the dataset has 10001 rows")
+	_, err = invoke(t, owner, "risk_optimize", `{"method": "min_variance", "handles": {"assets": %q}}`, dataset(t, owner, "a,b\n"+strings.Repeat("0.01,0\n0,0.02\n-0.01,0.01\n", 4000)))
+	testenv.Must(t, err)
+}
+
 func TestAHandleGivesWhatInlineDataDoes(t *testing.T) {
 	owner := st.Start(t).Enrol("")
 	session, agent := owner.Session(), owner.Grant(api.ScopeCompute).Client()
@@ -63,10 +83,10 @@ func TestAHandleGivesWhatInlineDataDoes(t *testing.T) {
 		{"indicator_calculate", `"name": "sma", "params": [2],`, "close", "", clean, `[1000.5, 1010, 990.25]`},
 		{"performance_analyze", ``, "prices", "#Close", clean, `[1000.5, 1010, 990.25]`},
 		{"performance_analyze", ``, "returns", "", "return\n0.01\n-0.02\n0.03\n", `[0.01, -0.02, 0.03]`},
-		{"performance_xirr", ``, "flows", "", "Date,Amount,Note\n2026-01-13,110,out\n2025-01-13,-100,in\n", `[{"date": "2025-01-13", "amount": -100}, {"date": "2026-01-13", "amount": 110}]`},
-		{"screen_rank", `"field": "pe",`, "rows", "", "Symbol,PE\nAAA,10\nBBB,20\n", `[{"symbol": "AAA", "values": {"pe": 10}}, {"symbol": "BBB", "values": {"pe": 20}}]`},
-		{"risk_optimize", `"method": "min_variance",`, "assets", "", "aaa,bbb\n0.01,0.02\n-0.01,0\n0.02,-0.03\n0,0.01\n",
-			`[{"symbol": "AAA", "returns": [0.01, -0.01, 0.02, 0]}, {"symbol": "BBB", "returns": [0.02, 0, -0.03, 0.01]}]`},
+		{"performance_xirr", ``, "flows", "", "Date,Amount,Note\n2026-01-13T15:00:00Z,110,out\n2025-01-13,-100,in\n", `[{"date": "2025-01-13", "amount": -100}, {"date": "2026-01-13", "amount": 110}]`},
+		{"screen_rank", `"field": "p_e",`, "rows", "", "Symbol,P_E\nAAA,10\nBBB,20\n", `[{"symbol": "AAA", "values": {"p_e": 10}}, {"symbol": "BBB", "values": {"p_e": 20}}]`},
+		{"risk_optimize", `"method": "min_variance",`, "assets", "", "aaa,brk.b\n0.01,0.02\n-0.01,0\n0.02,-0.03\n0,0.01\n",
+			`[{"symbol": "AAA", "returns": [0.01, -0.01, 0.02, 0]}, {"symbol": "BRK.B", "returns": [0.02, 0, -0.03, 0.01]}]`},
 	} {
 		want, errInline := invoke(t, agent, c.op, `{%s %q: %s}`, c.rest, c.field, c.inline)
 		got, err := invoke(t, agent, c.op, `{%s "handles": {%q: %q}}`, c.rest, c.field, dataset(t, session, c.file)+c.path)

@@ -1,10 +1,8 @@
 package artifacts
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,7 +50,7 @@ func child(value any, key string) (any, error) {
 	has := "nothing inside it"
 	switch value := value.(type) {
 	case map[string]any:
-		for _, name := range []string{key, columnName(key)} {
+		for _, name := range []string{key, api.ColumnName(key)} {
 			if item, ok := value[name]; ok {
 				return item, nil
 			}
@@ -92,11 +90,14 @@ func Read(stage *Stage, caller ops.Caller, handle string, excerpt api.Excerpt) (
 	if page.Artifact, page.Content, err = open(stage, caller, handle, excerpt.Path); err != nil {
 		return page, err
 	}
-	to := from + excerpt.Size()
+	to, longest := from+excerpt.Size(), longestList(page.Content)
 	var cut func(any) any
 	cut = func(value any) any {
 		switch value := value.(type) {
 		case []any:
+			if len(value) < longest && len(value) <= maxLabels {
+				return value
+			}
 			if len(value) > to {
 				page.NextCursor = strconv.Itoa(to)
 			}
@@ -112,76 +113,17 @@ func Read(stage *Stage, caller ops.Caller, handle string, excerpt api.Excerpt) (
 	return page, nil
 }
 
-const differencesShown = 30
+// maxLabels is the longest list that every page repeats whole, as it must the names of columns and the warnings.
+const maxLabels = 24
 
-type comparer struct {
-	api.Comparison
-	tolerance float64
-}
-
-func compare(stage *Stage, caller ops.Caller, in api.ArtifactPair) (none api.Comparison, err error) {
-	_, before, err := open(stage, caller, in.Before, "")
-	if err != nil {
-		return none, err
-	}
-	_, after, err := open(stage, caller, in.After, "")
-	c := comparer{api.Comparison{First: []api.Difference{}}, in.Tolerance}
-	c.walk("", before, after)
-	c.Equal = c.Count == 0
-	return c.Comparison, err
-}
-
-func (c *comparer) walk(path string, before, after any) {
-	switch before := before.(type) {
-	case map[string]any:
-		if after, ok := after.(map[string]any); ok {
-			keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-			for _, key := range slices.Compact(slices.Sorted(slices.Values(keys))) {
-				c.walk(path+"."+key, before[key], after[key])
-			}
-			return
-		}
-	case []any:
-		if after, ok := after.([]any); ok {
-			if len(before) != len(after) {
-				c.differs(path, before, after)
-			}
-			for i := range min(len(before), len(after)) {
-				c.walk(path+"."+strconv.Itoa(i), before[i], after[i])
-			}
-			return
-		}
-	case json.Number:
-		if after, ok := after.(json.Number); ok {
-			was, _ := before.Float64()
-			now, _ := after.Float64()
-			gap := min(math.Abs(now-was), math.MaxFloat64)
-			if c.LargestGap = max(c.LargestGap, gap); gap <= c.tolerance {
-				return
-			}
-		}
-	default:
-		if before == after {
-			return
-		}
-	}
-	c.differs(path, before, after)
-}
-
-func (c *comparer) differs(path string, before, after any) {
-	if c.Count++; len(c.First) < differencesShown {
-		c.First = append(c.First, api.Difference{Path: strings.TrimPrefix(path, "."), Before: brief(before), After: brief(after)})
-	}
-}
-
-func brief(value any) any {
+func longestList(value any) (longest int) {
 	switch value := value.(type) {
 	case []any:
-		return fmt.Sprintf("a list of %d", len(value))
+		return len(value)
 	case map[string]any:
-		return "an object"
-	case string:
-		return fmt.Sprintf("%.100s", value)
+		for _, item := range value {
+			longest = max(longest, longestList(item))
+		}
 	}
-	return value
+	return longest
 }

@@ -1,14 +1,20 @@
 package artifacts
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/ops/schema"
 )
+
+// maxRecordCells bounds a dataset that is turned into a list of records, which takes far more memory than its columns.
+const maxRecordCells = 500_000
 
 // resolve returns a handle's data in the shape that a field wants. The field's
 // schema then checks it, so a mismatch is refused before any work.
@@ -16,17 +22,7 @@ func resolve(stage *Stage, caller ops.Caller, field, handle string, want *schema
 	if err := caller.May(api.ArtifactRead.Spec()); err != nil {
 		return nil, err
 	}
-	artifact, value, err := open(stage, caller, handle, "")
-	table, isTable := value.(map[string]any)
-	switch {
-	case err != nil || !isTable || artifact.Schema != api.DatasetSchema:
-	case want.Items.Type == "object":
-		value = rows(table, artifact.Provenance, want.Items)
-	default: // a whole dataset stands for its column of the field's name
-		if value, err = child(table, field); err != nil && table[strings.TrimSuffix(field, "s")] != nil {
-			value, err = table[strings.TrimSuffix(field, "s")], nil
-		}
-	}
+	value, err := shape(stage, caller, field, handle, want)
 	if failure := ops.Public(err); err != nil && failure.Code != ops.Internal {
 		named := *failure
 		named.Field, named.Message = "handles."+field, "handles."+field+": "+failure.Message
@@ -35,43 +31,100 @@ func resolve(stage *Stage, caller ops.Caller, field, handle string, want *schema
 	return value, err
 }
 
-// rows turns a table into a list of objects. A column goes to the property of
-// its name, and the other numbers to a property that is a map, if there is one.
-func rows(table map[string]any, of api.Provenance, row *schema.Schema) []any {
-	isNumeric := func(column string) bool {
-		return slices.ContainsFunc(table[column].([]any), func(cell any) bool { _, ok := cell.(json.Number); return ok })
+func shape(stage *Stage, caller ops.Caller, field, handle string, want *schema.Schema) (any, error) {
+	artifact, err := ops.Get(stage, func(tx *store.Tx) (api.Artifact, error) { return describe(tx, caller, handle) })
+	if err = cmp.Or(err, checkSize(artifact.Provenance, want)); err != nil {
+		return nil, err
 	}
-	var list []any
-	if series := row.Properties["returns"]; series != nil && series.Type == "array" { // an asset for each column
-		for _, column := range of.Columns {
-			if isNumeric(column) {
-				list = append(list, map[string]any{"symbol": strings.ToUpper(column), "returns": table[column]})
-			}
+	_, value, err := open(stage, caller, handle, "")
+	if table, isTable := value.(map[string]any); isTable && artifact.Schema == api.DatasetSchema {
+		switch singular := strings.TrimSuffix(field, "s"); {
+		case wantsColumns(want):
+			return assets(table, artifact.Provenance), nil
+		case want.Items.Type == "object":
+			return records(table, artifact.Provenance, want.Items), nil
+		case table[field] == nil && table[singular] != nil:
+			value = table[singular]
+		default: // a whole dataset stands for its column of the field's name
+			value, err = child(table, field)
 		}
-		return list
 	}
+	list, _ := value.([]any)
+	for i, cell := range list {
+		list[i] = fit(cell, want.Items)
+	}
+	return value, err
+}
+
+// wantsColumns reports whether a field is a list of assets, each of which is a column of returns.
+func wantsColumns(want *schema.Schema) bool {
+	series := want.Items.Properties["returns"]
+	return series != nil && series.Type == "array"
+}
+
+func checkSize(dataset api.Provenance, want *schema.Schema) error {
+	most := cmp.Or(want.MaxItems, schema.MaxItems)
+	if wantsColumns(want) {
+		most = schema.MaxItemsByHandle
+	}
+	if want.Items.Type == "object" {
+		most = min(most, maxRecordCells/max(1, len(dataset.Columns)))
+	}
+	if dataset.Rows > most {
+		return ops.Errorf(ops.InputTooLarge, "the dataset has %d rows, and this takes at most %d", dataset.Rows, most).WithHint("Have the owner import a part of it")
+	}
+	return nil
+}
+
+// fit cuts a timestamp down to its day where a date is wanted.
+func fit(cell any, want *schema.Schema) any {
+	if text, ok := cell.(string); ok && want.Format == "date" {
+		if at, err := time.Parse(time.RFC3339, text); err == nil {
+			return at.Format(time.DateOnly)
+		}
+	}
+	return cell
+}
+
+func isNumber(cell any) bool {
+	_, ok := cell.(json.Number)
+	return ok
+}
+
+func assets(table map[string]any, of api.Provenance) (list []any) {
+	for _, title := range of.Columns {
+		if name := api.ColumnName(title); slices.ContainsFunc(table[name].([]any), isNumber) && !slices.Contains(timeNames, name) {
+			list = append(list, map[string]any{"symbol": strings.ToUpper(title), "returns": table[name]})
+		}
+	}
+	return list
+}
+
+// records turns a table into a list of objects. A column goes to the property of
+// its name, and the other numbers to a property that is a map, if there is one.
+func records(table map[string]any, of api.Provenance, row *schema.Schema) []any {
 	properties, rest := map[string]string{}, ""
 	for name, property := range row.Properties {
 		if _, isMap := property.AdditionalProperties.(*schema.Schema); isMap {
 			rest = name
 		} else {
-			properties[columnName(name)] = name
+			properties[api.ColumnName(name)] = name
 		}
 	}
-	for i := range of.Rows {
+	list := make([]any, of.Rows)
+	for i := range list {
 		object, others := map[string]any{}, map[string]any{}
-		for _, column := range of.Columns {
-			cell := table[column].([]any)[i]
+		for column, cells := range table {
+			cell := cells.([]any)[i]
 			if name, known := properties[column]; known {
-				object[name] = cell
-			} else if _, isNumber := cell.(json.Number); isNumber {
+				object[name] = fit(cell, row.Properties[name])
+			} else if isNumber(cell) {
 				others[column] = cell
 			}
 		}
-		if rest != "" {
+		if list[i] = object; rest != "" {
 			object[rest] = others
 		}
-		list = append(list, object)
 	}
 	return list
 }

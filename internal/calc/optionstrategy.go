@@ -32,7 +32,10 @@ func optionStrategyAnalyze(r *pricingReview, in api.OptionPosition) (out api.Opt
 	if !out.UnlimitedProfit {
 		out.MaxProfit = new(r.money(outline.Highest))
 	}
-	if out.UnlimitedLoss {
+	noYield := p
+	if noYield.Yield = 0; out.UnlimitedLoss && !math.IsInf(noYield.Outline().Lowest, -1) {
+		r.warn("The loss is unlimited only because a European call forgoes the yield. If the later calls can be exercised early, as on US stocks, it is not: see max_loss with no yield.")
+	} else if out.UnlimitedLoss {
 		r.warn("The loss is unlimited if the underlying rises.")
 	} else if out.MaxLoss = new(r.money(-outline.Lowest)); out.MaxLoss.IsNegative() {
 		r.warn("At these prices the position cannot lose. Check them, and count the interest on its cost.")

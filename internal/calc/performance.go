@@ -61,6 +61,13 @@ func analyzeTrackRecord(_ context.Context, in api.TrackRecord) (out api.TrackRec
 		}
 	}
 
+	if s.Volatility >= unlikelyVolatility || (out.Benchmark != nil && out.Benchmark.TrackingError >= unlikelyVolatility) {
+		out.Warnings = append(out.Warnings, "A volatility is above 300% a year. Returns are fractions, and the benchmark must be of the same kind as "+field+".")
+	}
+	if in.RiskFreeAnnual >= unlikelyRiskFree {
+		out.Warnings = append(out.Warnings, fmt.Sprintf("risk_free_annual is %.10g%%. It is a fraction: 0.05 means 5%%.", 100*in.RiskFreeAnnual))
+	}
+
 	out.Assumptions = []string{
 		fmt.Sprintf("A year has %v periods, and the risk-free rate is %v. No money was paid in or out.", periods, in.RiskFreeAnnual),
 		"Drawdown, VaR and CVaR are signed, and the last two are for one period. Kurtosis is not excess.",

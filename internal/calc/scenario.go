@@ -2,6 +2,7 @@ package calc
 
 import (
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -100,6 +101,14 @@ func scenarioShock(r *pricingReview, prefix string, in api.ScenarioShock, positi
 		FX:     moves(prefix+"fx", in.FX, func(p scenario.Position) string { return p.Currency }),
 	}
 	for i, p := range positions {
+		if p.Kind == scenario.Bond && p.Duration != 0 {
+			// At 1 the parabola turns, and a larger shock would show a smaller effect.
+			bend := p.Convexity * shock.Rate / p.Duration
+			r.require(bend <= 1, prefix+"rate", "is too large for the duration and convexity of positions[%d]. Reprice it with bond_analytics, and give its move in prices", i)
+			if math.Abs(bend) > 0.4 {
+				r.warn("%srate is large for the duration and convexity of positions[%d], so its effect is rough. bond_analytics reprices exactly.", prefix, i)
+			}
+		}
 		if p.Kind != scenario.Call && p.Kind != scenario.Put {
 			continue
 		}

@@ -1,6 +1,12 @@
 package calc_test
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+
+	"github.com/pfin/pfin/internal/calc"
+	"github.com/pfin/pfin/ops"
+)
 
 func TestScenarioByHand(t *testing.T) {
 	result := mustPrice(t, "scenario_run", `{"positions":[
@@ -24,4 +30,26 @@ func TestScenarioRevaluesOptionsInFull(t *testing.T) {
 	result.near("scenarios.0.value", 200*shocked.number("price"), 1e-5)
 	result.near("scenarios.1.value", 200*95, 1e-5)
 	result.warns("expires within scenarios[1].days")
+}
+
+func TestScenarioNeverShowsABondGainingFromAHigherRate(t *testing.T) {
+	const bond = `{"positions":[{"type":"bond","quantity":100,"spot":100,"duration":18,"convexity":450}],"scenarios":[{"rate":%v}]}`
+	mustPrice(t, "scenario_run", fmt.Sprintf(bond, 0.03)).warns("its effect is rough")
+	if _, err := (calc.Local{}).Invoke(t.Context(), "scenario_run", fmt.Appendf(nil, bond, 0.09)); ops.CodeOf(err) != ops.InvalidInput {
+		t.Errorf("past the turn: %v", err)
+	}
+}
+
+func TestScenarioMovesCashOnlyByName(t *testing.T) {
+	result := mustPrice(t, "scenario_run", `{"positions":[{"type":"cash","symbol":"USDC","quantity":1000}],"scenarios":[{"prices":{"USDC":-0.5}},{"price":-0.5}]}`)
+	result.is("scenarios.0.profit", `"-500.00"`)
+	result.is("scenarios.1.profit", `"0.00"`)
+}
+
+func TestLikelyMisreadingsGetAWarning(t *testing.T) {
+	mustPrice(t, "option_strategy_analyze", `{"spot":100,"vol":0.2,"yield":0.01,"legs":[
+		{"type":"call","quantity":1,"strike":100,"years":0.5},{"type":"call","quantity":-1,"strike":100,"years":0.1}]}`).warns("exercised early")
+	mustPrice(t, "performance_analyze", `{"prices":[100,101,103,102],"benchmark":[0.01,0.02,0.01,0.03]}`).warns("of the same kind")
+	mustPrice(t, "performance_analyze", `{"returns":[0.5,-0.3,0.8,-0.9]}`).warns("are fractions")
+	mustPrice(t, "performance_analyze", `{"returns":[0.01,0.02,-0.01],"risk_free_annual":0.5}`).warns("is 50%")
 }

@@ -100,6 +100,13 @@ func scoreScreen(_ context.Context, in api.ScreenScoreInput) (api.ScreenResult, 
 // checkScreen refuses a field that no row has, which is most likely misspelt.
 func checkScreen(rows []api.ScreenRow, argument string, fields []string) error {
 	for _, field := range fields {
+		column := api.ColumnName(field) // as a dataset has it
+		for _, row := range rows {
+			_, exact := row.Values[field]
+			if value, known := row.Values[column]; known && !exact {
+				row.Values[field] = value
+			}
+		}
 		if complete, _ := completeScreenRows(rows, field); len(complete) == 0 {
 			known := slices.Sorted(maps.Keys(rows[0].Values))
 			for i, name := range known {

@@ -20,6 +20,12 @@ const (
 	mostPeriodReturn = 9.99
 )
 
+// From these on, it gets a warning.
+const (
+	unlikelyRiskFree   = 0.25
+	unlikelyVolatility = 3
+)
+
 func periodsOrDaily(periodsPerYear float64) float64 { return cmp.Or(periodsPerYear, 252) }
 
 // refusePercentage refuses a value outside a range, and shows the fraction that was probably meant.

@@ -110,7 +110,7 @@ func TestStatisticsRefusalsTeachTheFix(t *testing.T) {
 		{"risk_optimize", `{"method":"min_variance",` + pair + `,"correlation":[[1,1],[1,1]]}`, "use hrp"},
 		{"risk_optimize", `{"method":"kelly",` + pair + `,"correlation":[[1,0],[0,1]]}`, "needs an expected_return for A"},
 		{"calendar_sessions", `{"from":"2024-02-01","to":"2024-01-01"}`, "before from"},
-		{"screen_rank", `{` + rows + `,"field":"PE"}`, `has ["pe"]`},
+		{"screen_rank", `{` + rows + `,"field":"pb"}`, `has ["pe"]`},
 		{"screen_score", `{` + rows + `,"factors":[{"field":"pe","weight":0}]}`, "other than 0"},
 		{"event_study", `{"returns":[0.1,0.2],"event_indexes":[1]}`, "125 returns before"},
 		{"event_study", `{"returns":[0.1,0.2],"event_indexes":[1],"model":"market"}`, "benchmark has 0"},

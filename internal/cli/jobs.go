@@ -77,9 +77,12 @@ func (a *app) runJob(operation, argument string) error {
 	if done(); err != nil {
 		return err
 	}
-	page, err := client.Call(a.ctx, c, api.JobResult, api.JobChoice{ByID: id})
+	page, err := client.Call(a.ctx, c, api.JobResult, api.JobChoice{ByID: id, Excerpt: api.Excerpt{Page: api.Page{Limit: 1000}}})
 	if err != nil {
 		return err
+	}
+	if page.NextCursor != "" {
+		a.say("This is the first page. For the next, run: pfin jobs result %s --cursor %s", id.ID, page.NextCursor)
 	}
 	return a.printJSON(page)
 }
@@ -112,7 +115,9 @@ func (a *app) artifactsCommand() *cobra.Command {
 	var days int
 	prune := a.command("prune [HANDLE]", "Delete one artifact, or else old results and jobs", cobra.MaximumNArgs(1), func(args []string) error {
 		pruning := api.Pruning{OlderThanDays: &days}
-		if len(args) == 1 {
+		if len(args) == 1 && days != 0 {
+			return usage("give either a handle or --older-than-days")
+		} else if len(args) == 1 {
 			pruning = api.Pruning{Handle: args[0]}
 		}
 		return run(a, api.PruneArtifacts, pruning, func(pruned api.Pruned) { a.line("Deleted %s.", count(pruned.Artifacts, "artifact")) })

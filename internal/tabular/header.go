@@ -67,7 +67,7 @@ func (r *Reader) findHeader(table Table) (separator rune, err error) {
 			splitter := newCSV(strings.NewReader(line), separator)
 			splitter.LazyQuotes = true
 			cells, _ := splitter.Read()
-			if r.Header = newHeader(cells); table.IsHeader(r.Header) {
+			if r.Header, r.Titles = newHeader(cells), cells; table.IsHeader(r.Header) {
 				return separator, nil
 			}
 		}

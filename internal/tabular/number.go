@@ -22,7 +22,7 @@ func (r *Reader) Float(column int) (float64, error) {
 	if value, ok := quickFloat(r.Text(column), r.options.Decimal); ok {
 		return value, nil
 	}
-	number, err := r.number(column)
+	number, err := r.number(column, r.Text(column))
 	if number == "" {
 		return math.NaN(), err
 	}
@@ -31,7 +31,21 @@ func (r *Reader) Float(column int) (float64, error) {
 
 // Decimal reads a cell as an exact number. A missing value is not Valid.
 func (r *Reader) Decimal(column int) (decimal.NullDecimal, error) {
-	number, err := r.number(column)
+	return r.decimal(column, r.Text(column))
+}
+
+// Fraction is [Reader.Decimal], and also reads 1.5% as 0.015.
+func (r *Reader) Fraction(column int) (decimal.NullDecimal, error) {
+	cell, isPercent := strings.CutSuffix(r.Text(column), "%")
+	value, err := r.decimal(column, strings.TrimSpace(cell))
+	if isPercent {
+		value.Decimal = value.Decimal.Shift(-2)
+	}
+	return value, err
+}
+
+func (r *Reader) decimal(column int, cell string) (decimal.NullDecimal, error) {
+	number, err := r.number(column, cell)
 	if number == "" {
 		return decimal.NullDecimal{}, err
 	}
@@ -40,8 +54,7 @@ func (r *Reader) Decimal(column int) (decimal.NullDecimal, error) {
 }
 
 // number returns a cell as Go spells numbers, or "" if it is missing.
-func (r *Reader) number(column int) (string, error) {
-	cell := r.Text(column)
+func (r *Reader) number(column int, cell string) (string, error) {
 	if isMissing(cell) {
 		return "", nil
 	}

@@ -42,6 +42,8 @@ type Options struct {
 // Reader is a cursor over a file's rows.
 type Reader struct {
 	Header Header
+	// Titles are the header's cells as written.
+	Titles []string
 
 	options    Options
 	text       *text

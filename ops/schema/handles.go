@@ -61,15 +61,27 @@ func (s *Schema) resolve(object map[string]any, resolver Resolver) (*Schema, err
 		case object[field] != nil:
 			return nil, &Problem{Field: field, Message: "give " + field + " either inline or by handle"}
 		}
-		want := *s.Properties[field]
-		if want.MaxItems == 0 && want.Items.Type != "object" {
-			want.MaxItems = MaxItemsByHandle
-		}
+		want := s.Properties[field].withLongSeries()
 		var err error
-		if object[field], err = resolver(field, handle, &want); err != nil {
+		if object[field], err = resolver(field, handle, want); err != nil {
 			return nil, err
 		}
-		resolved.Properties[field] = &want
+		resolved.Properties[field] = want
 	}
 	return &resolved, nil
+}
+
+// withLongSeries returns a schema whose lists of plain values may be as long as a handle's.
+func (s *Schema) withLongSeries() *Schema {
+	long := *s
+	if s.Items != nil {
+		if long.Items = s.Items.withLongSeries(); s.MaxItems == 0 && s.Items.Type != "object" {
+			long.MaxItems = MaxItemsByHandle
+		}
+	}
+	long.Properties = maps.Clone(s.Properties)
+	for name, property := range s.Properties {
+		long.Properties[name] = property.withLongSeries()
+	}
+	return &long
 }

@@ -35,7 +35,7 @@ type Position struct {
 // Rate are added, and Years pass.
 type Shock struct {
 	Market float64
-	// Prices by symbol replace the market's move, and also reach bonds.
+	// Prices by symbol replace the market's move, and also reach bonds and cash.
 	Prices           map[string]float64
 	Vol, Rate, Years float64
 	// FX is by currency, against the base currency.
@@ -46,13 +46,11 @@ type Shock struct {
 // volatilities and times stop at zero. Nothing earns interest or dividends.
 func (p Position) Value(shock Shock, price options.Pricer) float64 {
 	move, named := shock.Prices[p.Symbol]
-	if !named && p.Kind != Bond {
+	if !named && p.Kind != Bond && p.Kind != Cash {
 		move = p.Beta * shock.Market
 	}
 	unit := p.Spot * max(1+move, 0)
 	switch p.Kind {
-	case Cash:
-		unit = p.Spot
 	case Bond:
 		unit *= max(1-p.Duration*shock.Rate+p.Convexity*shock.Rate*shock.Rate/2, 0)
 	case Call, Put:

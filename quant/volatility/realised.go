@@ -30,8 +30,17 @@ func CloseToClose(returns []float64, periodsPerYear float64) float64 {
 // Rolling returns [CloseToClose] for each window of returns.
 func Rolling(returns []float64, window int, periodsPerYear float64) []float64 {
 	var vols []float64
-	for end := window; end <= len(returns); end++ {
-		vols = append(vols, CloseToClose(returns[end-window:end], periodsPerYear))
+	var sum, squares float64 // about the first return, which keeps a steady series exact
+	n := float64(window)
+	for i, r := range returns {
+		sum, squares = sum+(r-returns[0]), squares+(r-returns[0])*(r-returns[0])
+		if i >= window {
+			old := returns[i-window] - returns[0]
+			sum, squares = sum-old, squares-old*old
+		}
+		if i >= window-1 {
+			vols = append(vols, math.Sqrt(max(squares-sum*sum/n, 0)/(n-1)*periodsPerYear))
+		}
 	}
 	return vols
 }
