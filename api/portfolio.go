@@ -1,7 +1,126 @@
 package api
 
-import "github.com/pfin/pfin/ops"
+import (
+	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/quant/calendar"
+)
 
-var portfolioOperations = []ops.Declaration{}
+var portfolioOperations = []ops.Declaration{
+	PortfolioSnapshot, PortfolioExplainPnL, PortfolioAnalyze, PortfolioRebalancePlan, PortfolioInspect,
+	ImportPortfolio, ListPortfolios, RemovePortfolio,
+}
 
-var portfolioPrompts = []Prompt{}
+var portfolioPrompts = []Prompt{
+	{
+		Name: "review_portfolio", Op: PortfolioSnapshot, Argument: "portfolio", ArgumentDoc: "The portfolio",
+		Description: "Review a portfolio's holdings, returns and concentration.",
+		Text: "Call portfolio_snapshot and portfolio_analyze; portfolio_inspect lists the stored portfolios. Say what is held, how it has done and where it is concentrated. " +
+			"First tell me of any stale or missing price, unread row or hole in the history, and never fill one with a guess.",
+	},
+	{
+		Name: "explain_profit", Op: PortfolioExplainPnL, Argument: "period", ArgumentDoc: "The period",
+		Description: "Explain why a portfolio's value changed.",
+		Text: "Call portfolio_explain_pnl for the period. Keep deposits apart from profit, name the largest parts and symbols, " +
+			"and use its numbers as they are. Pass on its warnings.",
+	},
+}
+
+// Transaction is one line of a ledger. docs/portfolios.md explains the types.
+type Transaction struct {
+	Date     calendar.Date `json:"date"`
+	Type     string        `json:"type" enum:"buy,sell,deposit,withdrawal,dividend,interest,fee,tax,exchange,split,merger,transfer,balance"`
+	Symbol   Symbol        `json:"symbol,omitempty"`
+	Quantity Shares        `json:"quantity,omitzero" doc:"Split: shares added."`
+	Price    Money         `json:"price,omitzero"`
+	Amount   Money         `json:"amount,omitzero"`
+	Fee      Money         `json:"fee,omitzero"`
+	Currency string        `json:"currency,omitempty"`
+}
+
+// DatedPrice is a close, or with a symbol such as EURUSD an exchange rate.
+type DatedPrice struct {
+	Date   calendar.Date `json:"date"`
+	Symbol Symbol        `json:"symbol"`
+	Price  Money         `json:"price"`
+}
+
+// LedgerChoice names a stored ledger or supplies one. With neither, it is the account's only one.
+type LedgerChoice struct {
+	Name         Name          `json:"name,omitempty"`
+	Transactions []Transaction `json:"transactions,omitempty" handle:"true"`
+}
+
+// PricedLedger is a ledger and what to value it with.
+type PricedLedger struct {
+	LedgerChoice
+	Prices []DatedPrice `json:"prices,omitempty" handle:"true" doc:"FX as EURUSD."`
+	// Library adds the library's prices to a supplied ledger. A stored one always has them.
+	Library  bool   `json:"library,omitempty"`
+	Currency string `json:"currency,omitempty"`
+}
+
+// BriefPage is a [Page] without the descriptions, for tools that are long already.
+type BriefPage struct {
+	Limit  int    `json:"limit,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// HoldingsQuery asks for the holdings at a day's close.
+type HoldingsQuery struct {
+	PricedLedger
+	AsOf calendar.Date `json:"as_of,omitzero"`
+	BriefPage
+}
+
+// LedgerPeriod runs from the close of one day to the close of another.
+type LedgerPeriod struct {
+	PricedLedger
+	From calendar.Date `json:"from,omitzero"`
+	To   calendar.Date `json:"to,omitzero"`
+}
+
+// ProfitQuery asks for a period's profit, and a page of its symbols.
+type ProfitQuery struct {
+	LedgerPeriod
+	BriefPage
+}
+
+// RebalanceQuery asks for the trades that reach some weights.
+type RebalanceQuery struct {
+	PricedLedger
+	Weights     map[string]float64 `json:"weights"`
+	WholeShares bool               `json:"whole_shares,omitempty"`
+	BriefPage
+}
+
+// LedgerQuery asks for a ledger's own records.
+type LedgerQuery struct {
+	LedgerChoice
+	Show   string `json:"show,omitempty" enum:"transactions,lots,skipped,holes"`
+	Symbol Symbol `json:"symbol,omitempty"`
+	BriefPage
+}
+
+// The portfolio pack.
+var (
+	PortfolioSnapshot = &ops.Op[HoldingsQuery, Holdings]{
+		Name: "portfolio_snapshot", Pack: PackPortfolio, Effect: ops.Compute,
+		Description: "Holdings, cash and value of a stored portfolio (name) or of transactions.",
+	}
+	PortfolioExplainPnL = &ops.Op[ProfitQuery, Profit]{
+		Name: "portfolio_explain_pnl", Pack: PackPortfolio, Effect: ops.Compute,
+		Description: "Why value changed between two closes: deposits, and profit by source and symbol.",
+	}
+	PortfolioAnalyze = &ops.Op[LedgerPeriod, PortfolioMeasures]{
+		Name: "portfolio_analyze", Pack: PackPortfolio, Effect: ops.Compute,
+		Description: "Time- and money-weighted return, drawdown and concentration.",
+	}
+	PortfolioRebalancePlan = &ops.Op[RebalanceQuery, RebalancePlan]{
+		Name: "portfolio_rebalance_plan", Pack: PackPortfolio, Effect: ops.Compute,
+		Description: "Trades that would reach weights such as {\"SPY\":0.6}. Places nothing.",
+	}
+	PortfolioInspect = &ops.Op[LedgerQuery, LedgerRecords]{
+		Name: "portfolio_inspect", Pack: PackPortfolio, Effect: ops.Compute,
+		Description: "With no input, list the stored portfolios. Otherwise show one's records.",
+	}
+)

@@ -238,3 +238,17 @@ func TestRevokingNeedsOnlyThePasswordWhenTheStoredSessionFails(t *testing.T) {
 	term.answer("Password", password)
 	term.end().want(t, 0, "Revoked 1 grant.")
 }
+
+func TestSetupOffersToImportHoldings(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t, "PFIN_CREDENTIAL_STORE=file", "BROWSER=/bin/true")
+	m.enrol()
+	term := m.onTerminal(m.command("pfin", "setup"))
+	term.answer("numbers", "3")
+	m.approve(term.shows("(" + consentLink + `)\s`))
+	term.answer("broker's export", "'"+exportFile(t)+"'")
+	term.answer("Password", password)
+	term.answer("code", m.code())
+	term.answer("Stay signed in", "n")
+	term.end().want(t, 0, "4 new")
+}

@@ -65,6 +65,21 @@ func (s *Service) Holdings(stage *Stage, a *Account, mode api.Mode) (broker.Acco
 	return b.Account(stage.Context())
 }
 
+// maxAsks is how often in a minute grants may make pfin ask an account's broker,
+// whose own rate limit must stay free for orders and cancellations.
+const maxAsks = 20
+
+// CountAsk refuses an agent's call that would ask the broker too often.
+func (s *Service) CountAsk(caller ops.Caller) error {
+	if caller.Kind() != ops.Agent {
+		return nil
+	}
+	if count, wait := s.asks.Add(caller.AccountID(), 1, s.DB.Now()); count > maxAsks {
+		return ops.TooSoon(wait, "the broker has been asked too often")
+	}
+	return nil
+}
+
 // UnknownOrder reports whether a real broker has, since a time, an order of
 // pfin's that this database lacks: it is an older copy, or another pfin trades there.
 func (s *Service) UnknownOrder(stage *Stage, a *Account, mode api.Mode, since time.Time) (unknown bool, err error) {

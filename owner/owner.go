@@ -32,6 +32,7 @@ type Service struct {
 	Targets TargetSource
 
 	tracking Locks
+	asks     ops.Meter
 }
 
 // Bind gives the gate this package's operations, and its way to find accounts.

@@ -1,5 +1,5 @@
-// Package calc binds the pure calculations. They touch no stored data and fetch
-// nothing, so the service and a client's own process run the same handlers.
+// Package calc binds the calculations. The service and a client's own process
+// run the same handlers, and only one that is asked for stored data needs the service.
 package calc
 
 import (
@@ -14,8 +14,9 @@ import (
 // turns leaves one core for everything else, so that no agent can starve the service.
 var turns = make(chan struct{}, max(1, runtime.NumCPU()-1))
 
-// Bind gives a gate every calculation.
-func Bind[T any](gate *ops.Gate[T]) {
+// Bind gives a gate every calculation. stored is nil outside the service.
+func Bind[T any](gate *ops.Gate[T], stored Ledgers[T]) {
+	bindPortfolio(gate, stored)
 	bindPricing(gate)
 	bindStatistics(gate)
 }

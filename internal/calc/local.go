@@ -26,7 +26,7 @@ var localGate = sync.OnceValue(func() *ops.Gate[nothing] {
 			return ops.Identity[nothing]{Principal: ops.Principal{Kind: ops.Standalone, OwnerID: "nobody"}}, nil
 		},
 	}
-	Bind(gate)
+	Bind(gate, nil)
 	return gate
 })
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/pquerna/otp"
@@ -82,6 +83,10 @@ func (s *setup) run() error {
 	}
 	s.tell("It holds %s on the account %s, until %s.\n", api.Join(s.Grant.Scopes, ", "), s.Grant.Account, s.Grant.ExpiresAt)
 
+	if slices.Contains(s.Grant.Scopes, api.ScopePortfolio) {
+		s.offerImport(p)
+	}
+
 	s.registration.ask = !s.yes
 	if s.Changes, err = s.register(p, s.registration); errors.Is(err, errNoClients) {
 		s.say("The profile is ready, but %s.", err)
@@ -95,6 +100,27 @@ func (s *setup) run() error {
 		s.say("All set. Ask your agent: “How is my pfin account doing?” If that fails, run: pfin doctor")
 	}
 	return err
+}
+
+// offerImport never fails the setup, which works without a portfolio.
+func (s *setup) offerImport(p profiles.Profile) {
+	const later = "To add your holdings later, run: pfin portfolio import FILE --name NAME\n"
+	var path string
+	if s.interactive() && !s.yes {
+		path, _ = s.ask("The path of a broker's export (CSV) to import, or Enter to skip:", false)
+	}
+	if path = strings.Trim(path, ` '"`); path == "" { // a file dropped on a terminal comes quoted
+		s.say(later)
+		return
+	}
+	s.profileName, s.account = p.Name, p.Account
+	imported, err := s.importPortfolio(api.PortfolioFile{Name: "main"}, path)
+	if err != nil {
+		s.say("Not imported: %s.", err)
+		s.say(later)
+		return
+	}
+	s.printImport(s.say, imported)
 }
 
 // liveGrant returns the profile's grant if it has the scopes, and needs no renewal yet.

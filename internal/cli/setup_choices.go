@@ -20,9 +20,7 @@ var purposes = []struct {
 	{"See a summary of my account", []ops.Scope{api.ScopeSnapshot}},
 	{"Calculate prices, risk and statistics", []ops.Scope{api.ScopeCompute}},
 	{"Review my holdings", []ops.Scope{api.ScopeCompute, api.ScopePortfolio}},
-	{"Research and backtest trading rules", []ops.Scope{api.ScopeCompute, api.ScopeResearch}},
 	{"Propose paper trades for me to approve", []ops.Scope{api.ScopeCompute, api.ScopePropose}},
-	{"Work in pages that I attach", []ops.Scope{api.ScopeAppRead, api.ScopeAppWrite}},
 }
 
 func (a *app) askPurpose() ([]string, error) {

@@ -9,7 +9,9 @@ import (
 	"github.com/pfin/pfin/grants"
 	"github.com/pfin/pfin/internal/alpaca"
 	"github.com/pfin/pfin/internal/artifacts"
+	"github.com/pfin/pfin/internal/calc"
 	"github.com/pfin/pfin/internal/jobs"
+	"github.com/pfin/pfin/internal/portfolio"
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/owner"
@@ -24,6 +26,9 @@ func (s *Server) wireAccounts() {
 	s.pipeline = &pipeline.Pipeline{Accounts: accounts}
 	s.pipeline.Bind(s.Gate)
 
+	portfolios := &portfolio.Service{Accounts: accounts}
+	portfolios.Bind(s.Gate)
+	calc.Bind(s.Gate, portfolios)
 	artifacts.Bind(s.Gate)
 	s.jobs = &jobs.Calculations{Queue: jobs.New(s.DB), Gate: s.Gate, Reauthorize: reauthorize}
 	s.jobs.Bind()

@@ -15,7 +15,6 @@ import (
 	"github.com/pfin/pfin/grants"
 	"github.com/pfin/pfin/internal/alpaca"
 	"github.com/pfin/pfin/internal/audit"
-	"github.com/pfin/pfin/internal/calc"
 	"github.com/pfin/pfin/internal/console"
 	"github.com/pfin/pfin/internal/httpapi"
 	"github.com/pfin/pfin/internal/jobs"
@@ -81,7 +80,6 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	s.Auth.Bind(s.Gate)
 	s.grants.Bind(s.Gate)
 	s.wireAccounts()
-	calc.Bind(s.Gate)
 
 	web.Static(s)
 	httpapi.API{Site: s.Site, Gate: s.Gate}.Routes(s)

@@ -56,7 +56,11 @@ func (r *Reader) Stamp(column, clockColumn int) (Stamp, error) {
 		return dayFirst, nil
 	case r.settleDateOrder(cell) || r.lookAhead(r.settleDateOrder):
 		return r.Stamp(column, clockColumn)
+	case r.Usual.DateOrder != "":
+		r.options.DateOrder = r.Usual.DateOrder
+		return r.Stamp(column, clockColumn)
 	default:
+		r.Ambiguous = true
 		return Stamp{}, r.Invalid(column, "could be %s or %s", dayFirst.Date, monthFirst.Date).WithHint("Say which with --date-order dmy or --date-order mdy")
 	}
 }

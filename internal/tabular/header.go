@@ -71,7 +71,7 @@ func (r *Reader) findHeader(table Table) (separator rune, err error) {
 				return separator, nil
 			}
 		}
-		if firstLine == "" {
+		if r.Preamble = append(r.Preamble, line); firstLine == "" {
 			firstLine = strings.TrimSpace(line)
 		}
 	}

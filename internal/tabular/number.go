@@ -67,6 +67,10 @@ func (r *Reader) number(column int, cell string) (string, error) {
 			return "", r.Invalid(column, "is not a number").WithHint("Correct it, or leave the cell empty")
 		}
 		if !r.settleDecimal(cell) && !r.lookAhead(r.settleDecimal) {
+			r.options.Decimal = r.Usual.Decimal
+		}
+		if r.options.Decimal == "" {
+			r.Ambiguous = true
 			return "", r.Invalid(column, "could be %s or %s", point, comma).WithHint("Say which with --decimal point or --decimal comma")
 		}
 	}

@@ -44,6 +44,12 @@ type Reader struct {
 	Header Header
 	// Titles are the header's cells as written.
 	Titles []string
+	// Preamble holds the lines above the header.
+	Preamble []string
+	// Usual may be set to how the file's maker is known to write. It settles only what the file leaves open.
+	Usual Options
+	// Ambiguous is true once a value could be read in two ways and nothing settled it.
+	Ambiguous bool
 
 	options    Options
 	text       *text
@@ -149,6 +155,12 @@ func (r *Reader) Text(column int) string {
 	}
 	return strings.TrimSpace(r.current.cells[column])
 }
+
+// Cells returns the row as written. It is valid until the next one.
+func (r *Reader) Cells() []string { return r.current.cells }
+
+// Rewrite replaces a cell that the row has, for a spelling that only one maker uses.
+func (r *Reader) Rewrite(column int, text string) { r.current.cells[column] = text }
 
 // CheckWidth fails if the row does not line up with the header. Footers need
 // not, so call it once a row is known to be data.

@@ -43,19 +43,13 @@ func (s *Service) gather(stage *owner.Stage, accountID string) (evidence, error)
 	return e, err
 }
 
-// maxAsks is how often in a minute agents may make pfin ask an account's broker,
-// whose own rate limit must stay free for orders and cancellations.
-const maxAsks = 20
-
-func (s *Service) gatherForAgent(stage *owner.Stage, caller ops.Caller) (evidence, error) {
+func (s *Service) gatherForAgent(stage *owner.Stage, caller ops.Caller) (none evidence, err error) {
 	a, err := ops.Get(stage, func(tx *store.Tx) (*owner.Account, error) { return owner.Load(tx, caller) })
-	if err != nil {
-		return evidence{}, err
+	if err == nil && paperBroker(a) != api.ModePaper {
+		err = s.Accounts.CountAsk(caller)
 	}
-	if paperBroker(a) != api.ModePaper {
-		if count, wait := s.asks.Add(a.ID, 1, s.Accounts.DB.Now()); count > maxAsks {
-			return evidence{}, ops.TooSoon(wait, "the broker has been asked too often")
-		}
+	if err != nil {
+		return none, err
 	}
 	return s.gather(stage, a.ID)
 }

@@ -33,8 +33,6 @@ type Service struct {
 	Accounts *owner.Service
 	// URL is where the console is.
 	URL string
-
-	asks ops.Meter
 }
 
 // Bind gives the gate this package's operations.

@@ -16,8 +16,10 @@ function svg(tag, attributes, ...children) {
 /**
  * A line of daily values. The pointer or the arrow keys read each day.
  * @param {{day: string, equity: string}[]} points At least two.
+ * @param {string} [currency]
  */
-export function equityChart(points) {
+export function equityChart(points, currency) {
+  const amount = (/** @type {number} */ index) => money(points[index].equity, currency);
   const values = points.map((point) => Number(point.equity));
   const [lowest, highest] = [Math.min(...values), Math.max(...values)];
   const last = points.length - 1;
@@ -31,20 +33,20 @@ export function equityChart(points) {
   function point(index) {
     at = Math.min(last, Math.max(0, index));
     for (const end of ["x1", "x2"]) cursor.setAttribute(end, String(at));
-    readout.replaceChildren(h("strong", {}, money(points[at].equity)), ` on ${points[at].day}`);
+    readout.replaceChildren(h("strong", {}, amount(at)), ` on ${points[at].day}`);
   }
   point(last);
 
   const plot = h("div", {
     className: "plot", tabIndex: 0, role: "img",
-    ariaLabel: `Equity, from ${money(points[0].equity)} on ${points[0].day} to ${money(points[last].equity)} on ${points[last].day}`,
+    ariaLabel: `Equity, from ${amount(0)} on ${points[0].day} to ${amount(last)} on ${points[last].day}`,
     onpointermove: (/** @type {PointerEvent} */ event) => point(Math.round((last * (event.clientX - plot.getBoundingClientRect().left)) / plot.clientWidth)),
     onpointerleave: () => point(last),
     onkeydown: (/** @type {KeyboardEvent} */ event) => point(at + Number(event.key === "ArrowRight") - Number(event.key === "ArrowLeft")),
   }, svg("svg", { viewBox: `0 0 ${last} 100`, preserveAspectRatio: "none" },
     svg("polygon", { class: "area", points: `0,100 ${line} ${last},100` }), svg("polyline", { class: "line", points: line }), cursor));
 
-  const range = `Low ${money(points[values.indexOf(lowest)].equity)}, high ${money(points[values.indexOf(highest)].equity)}`;
+  const range = `Low ${amount(values.indexOf(lowest))}, high ${amount(values.indexOf(highest))}`;
   return h("figure", { className: "chart" }, h("figcaption", {}, readout, h("span", { className: "quiet" }, range)), plot,
     h("div", { className: "axis quiet" }, h("span", {}, points[0].day), h("span", {}, points[last].day)));
 }

@@ -48,6 +48,12 @@ export function accountLabel(account) {
   return h("span", {}, `${account.name} `, badge(account.mode, account.mode));
 }
 
+/**
+ * @param {string} label
+ * @param {Child} value
+ */
+export const figure = (label, value) => h("div", {}, h("span", { className: "quiet" }, label), h("strong", {}, value));
+
 /** @param {[string, Child][]} pairs Those without a value are left out. */
 export function facts(pairs) {
   return h("dl", { className: "facts" }, ...pairs.flatMap(([name, value]) => (value || value === 0 ? [h("dt", {}, name), h("dd", {}, value)] : [])));

@@ -1,13 +1,14 @@
 import { h } from "./dom.js";
 
-const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumFractionDigits: 4 });
 const percentage = new Intl.NumberFormat("en-US", { style: "percent", maximumFractionDigits: 2 });
 
 /**
  * Intl takes the decimal string as it is, so no amount passes through a float.
  * @param {string | undefined} amount
+ * @param {string} [currency]
  */
-export const money = (amount) => amount && dollars.format(/** @type {`${number}`} */ (amount));
+export const money = (amount, currency = "USD") =>
+  amount && new Intl.NumberFormat("en-US", { style: "currency", currency, maximumFractionDigits: 4 }).format(/** @type {`${number}`} */ (amount));
 
 /** @param {number} fraction */
 export const percent = (fraction) => percentage.format(fraction);

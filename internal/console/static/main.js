@@ -7,6 +7,7 @@ import { refresh } from "./forms.js";
 import { grantsPage } from "./grants.js";
 import { ordersPage, positionsPage } from "./holdings.js";
 import { overviewPage } from "./overview.js";
+import { portfolioPage } from "./portfolio.js";
 import { claimSession, signedIn } from "./service.js";
 import { logOut, sessionsPage, signInPage } from "./sessions.js";
 import { strategyPage } from "./strategy.js";
@@ -18,6 +19,7 @@ const routes = [
   ["orders", ordersPage],
   ["strategy", strategyPage],
   ["approvals", approvalsPage],
+  ["portfolios", portfolioPage],
   ["grants", grantsPage],
   ["sessions", sessionsPage],
   ["activity", activityPage],

@@ -1,13 +1,7 @@
 import { onAccount, start } from "./account.js";
 import { equityChart } from "./chart.js";
-import { accountLabel, badge, button, facts, h, heading, sentence } from "./dom.js";
+import { accountLabel, badge, button, facts, figure, h, heading, sentence } from "./dom.js";
 import { money, percent, warnings } from "./format.js";
-
-/**
- * @param {string} label
- * @param {import("./dom.js").Child} value
- */
-const figure = (label, value) => h("div", {}, h("span", { className: "quiet" }, label), h("strong", {}, value));
 
 /** @param {string[]} [texts] */
 const lines = (texts) => texts && h("ul", { className: "plain" }, ...texts.map((text) => h("li", {}, sentence(text))));
