@@ -30,7 +30,7 @@ type Transaction struct {
 	Date     calendar.Date `json:"date"`
 	Type     string        `json:"type" enum:"buy,sell,deposit,withdrawal,dividend,interest,fee,tax,exchange,split,merger,transfer,balance"`
 	Symbol   Symbol        `json:"symbol,omitempty"`
-	Quantity Shares        `json:"quantity,omitzero" doc:"Split: shares added."`
+	Quantity Shares        `json:"quantity,omitzero" doc:"Split: added."`
 	Price    Money         `json:"price,omitzero"`
 	Amount   Money         `json:"amount,omitzero"`
 	Fee      Money         `json:"fee,omitzero"`
@@ -53,7 +53,7 @@ type LedgerChoice struct {
 // PricedLedger is a ledger and what to value it with.
 type PricedLedger struct {
 	LedgerChoice
-	Prices []DatedPrice `json:"prices,omitempty" handle:"true" doc:"FX as EURUSD."`
+	Prices []DatedPrice `json:"prices,omitempty" handle:"true"`
 	// Library adds the library's prices to a supplied ledger. A stored one always has them.
 	Library  bool   `json:"library,omitempty"`
 	Currency string `json:"currency,omitempty"`
@@ -90,7 +90,6 @@ type RebalanceQuery struct {
 	PricedLedger
 	Weights     map[string]float64 `json:"weights"`
 	WholeShares bool               `json:"whole_shares,omitempty"`
-	BriefPage
 }
 
 // LedgerQuery asks for a ledger's own records.

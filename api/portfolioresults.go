@@ -116,7 +116,6 @@ type RebalancePlan struct {
 	Value     Money          `json:"value"`
 	CashAfter Money          `json:"cash_after"`
 	Trades    []PlannedTrade `json:"trades"`
-	More
 	Disclosure
 }
 

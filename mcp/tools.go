@@ -47,8 +47,11 @@ func (s *Surface) serverTools(o offer) []server.ServerTool {
 }
 
 func annotations(effect ops.Effect) mcpgo.ToolAnnotation {
-	changes := effect.Changes()
-	return mcpgo.ToolAnnotation{ReadOnlyHint: new(!changes), DestructiveHint: new(changes), IdempotentHint: new(!changes), OpenWorldHint: new(false)}
+	hints := mcpgo.ToolAnnotation{ReadOnlyHint: new(!effect.Changes()), OpenWorldHint: new(false)}
+	if effect.Changes() { // the other hints mean nothing for a read
+		hints.DestructiveHint = new(true)
+	}
+	return hints
 }
 
 func (s *Surface) callTool(ctx context.Context, request mcpgo.CallToolRequest) (*mcpgo.CallToolResult, error) {

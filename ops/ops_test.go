@@ -12,12 +12,13 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/ops"
 )
 
 func TestAuthorityOnlyNarrows(t *testing.T) {
 	scopes := rapid.SliceOf(rapid.SampledFrom([]ops.Scope{"a", "b", "c", ""}))
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		op := ops.Spec{
 			Name: "op", Narrows: rapid.Bool().Draw(t, "narrows"),
 			Effect: rapid.SampledFrom([]ops.Effect{ops.Compute, ops.Read, ops.Write, ops.Trade, ops.Control}).Draw(t, "effect"),

@@ -140,7 +140,7 @@ func TestDividendsAreNotPaidTwiceOnATotalReturnSeries(t *testing.T) {
 
 func TestTheLedgersInvariants(t *testing.T) {
 	db := storetest.Open(t, filepath.Join(t.TempDir(), "pfin.db"), time.Now)
-	rapid.Check(t, func(r *rapid.T) {
+	testenv.Property(t, func(r *rapid.T) {
 		a := newAccount(t, db)
 		a.costs = api.Costs{Fee: api.Cents(decimal.New(rapid.Int64Range(0, 500).Draw(r, "fee"), -2)), Slippage: rapid.Float64Range(0, 0.1).Draw(r, "slippage")}
 		cents := func(name string, most int64) string {

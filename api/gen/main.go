@@ -41,14 +41,14 @@ func entry(op ops.Declaration) api.Entry {
 	spec := op.Spec()
 	in, out := op.Types()
 	var overMCP []byte
-	if input := schema.For(in); spec.Pack.OverMCP && input.Properties[ops.Rationale] != nil && !slices.Contains(input.Required, ops.Rationale) {
+	if input := schema.For(in).AsInput(); spec.Pack.OverMCP && input.Properties[ops.Rationale] != nil && !slices.Contains(input.Required, ops.Rationale) {
 		input.Required = append(input.Required, ops.Rationale)
 		overMCP = encode(input)
 	}
 	return api.Entry{
 		Name: spec.Name, Description: spec.Description, Pack: spec.Pack.Name, Effect: spec.Effect,
 		Scopes: spec.Pack.Scopes, OverMCP: ops.Viewer{Kind: ops.Owner, OverMCP: true}.May(spec) == nil,
-		InputSchema: encode(schema.For(in).WithHandles()), MCPInputSchema: overMCP, OutputSchema: encode(schema.ForOutput(out)),
+		InputSchema: encode(schema.For(in).AsInput()), MCPInputSchema: overMCP, OutputSchema: encode(schema.ForOutput(out)),
 	}
 }
 

@@ -65,7 +65,7 @@ func writePack(page *bytes.Buffer, pack *ops.Pack) {
 	for _, op := range api.Operations {
 		if spec := op.Spec(); spec.Pack == pack {
 			in, _ := op.Types()
-			fmt.Fprintf(page, "| `%s` | %s | %s | %s |\n", spec.Name, spec.Effect, spec.Description, arguments(schema.For(in).WithHandles()))
+			fmt.Fprintf(page, "| `%s` | %s | %s | %s |\n", spec.Name, spec.Effect, spec.Description, arguments(schema.For(in).AsInput()))
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/internal/broker"
+	"github.com/pfin/pfin/internal/testenv"
 )
 
 var (
@@ -37,7 +38,7 @@ var (
 )
 
 func TestWhatPassesTheLimitsIsWithinThem(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		l, wanted, used := limits.Draw(t, "limits"), orders.Draw(t, "orders"), money.Draw(t, "used").Decimal
 		allowed, breaches := broker.Limit(l, used, wanted)
 		for _, o := range allowed {
@@ -53,7 +54,7 @@ func TestWhatPassesTheLimitsIsWithinThem(t *testing.T) {
 }
 
 func TestLimitsThatDoNotLoosenLetNothingNewThrough(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		current, next, wanted := limits.Draw(t, "current"), limits.Draw(t, "next"), orders.Draw(t, "orders")
 		allowed, _ := broker.Limit(next, decimal.Zero, wanted)
 		if _, breaches := broker.Limit(current, decimal.Zero, allowed); breaches != nil && broker.Loosens(current, next) == "" {

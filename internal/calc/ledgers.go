@@ -144,10 +144,10 @@ func (r replayed) disclosure() api.Disclosure {
 	d.Assumptions = []string{"Lots are sold first in, first out. Trading fees are part of cost and proceeds."}
 	d.Warnings = append(r.warnings[:min(len(r.warnings), mostGaps)], r.Holes[:min(len(r.Holes), mostHoles)]...)
 	if len(r.Holes) > 0 {
-		d.Warnings = append(d.Warnings, fmt.Sprintf("The history is incomplete in %d places, which portfolio_inspect shows as holes. Older exports, or one of positions, may fill them.", len(r.Holes)))
+		d.Warnings = append(d.Warnings, fmt.Sprintf("The history is incomplete. Holes, which portfolio_inspect lists: %d. Older exports, or one of positions, may fill them.", len(r.Holes)))
 	}
 	if d.SkippedRows > 0 {
-		d.Warnings = append(d.Warnings, fmt.Sprintf("%d rows were not understood, and are in no figure.", d.SkippedRows))
+		d.Warnings = append(d.Warnings, fmt.Sprintf("Rows that were not understood, and are in no figure: %d.", d.SkippedRows))
 	}
 	var symbols, rates []string
 	for _, gap := range r.Gaps {
@@ -166,7 +166,7 @@ func (r replayed) disclosure() api.Disclosure {
 		d.Warnings = append(d.Warnings, "These have no recent price, so their last known one, or else their cost, stands in: "+distinct(symbols)+".")
 	}
 	if rates != nil {
-		d.Warnings = append(d.Warnings, "These rates are missing, so whatever needs them is left out of the totals: "+distinct(rates)+".")
+		d.Warnings = append(d.Warnings, "These rates are missing, so whatever needs them is left out of the totals: "+distinct(rates)+". Give them as prices of those symbols.")
 	}
 	return d
 }

@@ -173,7 +173,7 @@ func (c ledgerCall[T]) plan(ctx context.Context, in api.RebalanceQuery) (out api
 		return out, ops.Invalid("prices", "%v", err)
 	}
 	r.Gaps = append(r.Gaps, gaps...)
-	out = api.RebalancePlan{AsOf: r.To, Currency: r.Currency, Value: exactly(r.End), Disclosure: r.disclosure()}
+	out = api.RebalancePlan{AsOf: r.To, Currency: r.Currency, Value: exactly(r.End), Trades: []api.PlannedTrade{}, Disclosure: r.disclosure()}
 	out.Assumptions = []string{"Trades are at the last prices, before fees and tax. Holdings without a weight are sold, and the rest stays in cash."}
 	cash := r.End
 	for _, p := range r.Positions {
@@ -187,6 +187,5 @@ func (c ledgerCall[T]) plan(ctx context.Context, in api.RebalanceQuery) (out api
 		})
 	}
 	out.CashAfter = exactly(cash)
-	out.Trades, out.More, err = pageOf(out.Trades, in.BriefPage)
-	return out, err
+	return out, nil
 }

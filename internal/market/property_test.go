@@ -2,7 +2,6 @@ package market
 
 import (
 	"encoding/hex"
-	"flag"
 	"fmt"
 	"math"
 	"slices"
@@ -14,14 +13,6 @@ import (
 	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/quant/calendar"
 )
-
-// check runs a property from a fixed seed, unless -rapid.seed gives another.
-func check(t *testing.T, property func(*rapid.T)) {
-	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
-		testenv.Must(t, seed.Set("1"))
-	}
-	rapid.Check(t, property)
-}
 
 // dailyBars draws bars on both sides of 1970, in one block or many.
 func dailyBars(t *rapid.T, value *rapid.Generator[float64]) (bars []Bar) {
@@ -42,7 +33,7 @@ func dailyBars(t *rapid.T, value *rapid.Generator[float64]) (bars []Bar) {
 var cents = rapid.Map(rapid.IntRange(1, 1e8), func(n int) float64 { return float64(n) / 100 })
 
 func TestBlocksKeepEveryValueExactly(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		bars := dailyBars(t, rapid.OneOf(cents, cents, rapid.Float64Range(0, 1e18)))
 		data := newBlock(0, bars).data
 		if got, err := decodeBlock(data); err != nil || !slices.EqualFunc(got, bars, Bar.equal) {
@@ -64,7 +55,7 @@ func TestVersionOneNeverChanges(t *testing.T) {
 }
 
 func TestSpellingAndOrderDoNotMatter(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		bars := dailyBars(t, cents)
 		dates := rapid.SampledFrom([]string{"2006-01-02", "02.01.2006", "1/2/2006", "2 Jan 2006", "20060102", "Monday January 2 2006 15:04"}).Draw(t, "dates")
 		separator := rapid.SampledFrom([]string{";", "\t", " | "}).Draw(t, "separator")
@@ -87,7 +78,7 @@ func TestSpellingAndOrderDoNotMatter(t *testing.T) {
 func TestOverlappingPartsJoinIntoTheWhole(t *testing.T) {
 	eachLibrary(t, func(t *testing.T, l library) {
 		run := 0
-		check(t, func(t *rapid.T) {
+		testenv.Property(t, func(t *rapid.T) {
 			run++
 			bars := dailyBars(t, cents)
 			cut := rapid.IntRange(0, len(bars)-1).Draw(t, "cut")

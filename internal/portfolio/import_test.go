@@ -116,7 +116,7 @@ func TestWhatIsNotUnderstoodIsNamedAndKept(t *testing.T) {
 
 func TestOverlappingExportsGiveTheWhole(t *testing.T) {
 	owner := st.Start(t).Enrol("").Session()
-	rapid.Check(t, func(rt *rapid.T) {
+	testenv.Property(t, func(rt *rapid.T) {
 		days := rapid.SliceOfN(rapid.IntRange(1, 3), 2, 6).Draw(rt, "identical buys on each day")
 		export := func(from, to int) (imported api.PortfolioImported) {
 			text := plain

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/pfin/pfin/config"
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/ops"
 )
 
@@ -45,7 +46,7 @@ func drawEntry(t *rapid.T) Entry {
 func TestAnyInstallsThenRemoveRestoreTheFile(t *testing.T) {
 	for name, draw := range map[string]func(*rapid.T) string{"vscode": drawJSON, "codex": drawTOML} {
 		r := newRig(t, name)
-		rapid.Check(t, func(t *rapid.T) {
+		testenv.Property(t, func(t *rapid.T) {
 			text := strings.ReplaceAll(draw(t), "\n", pick(t, "\n", "\r\n"))
 			text = strings.Replace(text, "\n", pick(t, "\n", "\n\r\n"), 1) // mixed line endings
 			r.with(text)

@@ -1,7 +1,6 @@
 package install
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"testing"
@@ -9,14 +8,6 @@ import (
 	"github.com/pfin/pfin/config"
 	"github.com/pfin/pfin/internal/testenv"
 )
-
-// TestMain fixes the seed of the property tests, unless -rapid.seed gives another.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	m.Run()
-}
 
 var mainEntry = Entry{Profile: "main", Home: "/data/pfin", Command: "/opt/pfin-mcp"}
 

@@ -27,17 +27,16 @@ func (s *Schema) handleFields() (names []string) {
 	return names
 }
 
-// WithHandles returns an input's schema as callers see it. A field that takes
+// AsInput returns an input's schema as callers see it. A field that takes
 // a handle is not required there, and is checked once handles are resolved.
-func (s *Schema) WithHandles() *Schema {
-	fields := s.handleFields()
-	if fields == nil {
-		return s
+func (s *Schema) AsInput() *Schema {
+	public, fields := *s, s.handleFields()
+	if public.AdditionalProperties = false; fields == nil {
+		return &public
 	}
-	public := *s
 	public.Required = slices.DeleteFunc(slices.Clone(s.Required), func(name string) bool { return slices.Contains(fields, name) })
 	public.Properties = maps.Clone(s.Properties)
-	public.Properties[handlesKey] = &Schema{Type: "object", Description: "Field to artifact handle, for: " + strings.Join(fields, ", ")}
+	public.Properties[handlesKey] = &Schema{Type: "object", Description: "Artifact handles for: " + strings.Join(fields, ", ")}
 	return &public
 }
 

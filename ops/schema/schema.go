@@ -37,7 +37,8 @@ type Schema struct {
 	Items      *Schema            `json:"items,omitempty"`
 	Properties map[string]*Schema `json:"properties,omitzero"`
 	Required   []string           `json:"required,omitempty"`
-	// AdditionalProperties is false for a struct, and the values' schema for a map.
+	// AdditionalProperties is the values' schema for a map. Every struct refuses
+	// unknown keys, but only an input's top level spends an agent's tokens on saying so.
 	AdditionalProperties any `json:"additionalProperties,omitempty"`
 
 	// Parse checks a string's form. Such a string may also arrive as a number.
@@ -86,7 +87,7 @@ func For(t reflect.Type) *Schema {
 }
 
 func forStruct(t reflect.Type) *Schema {
-	object := &Schema{Type: "object", Properties: map[string]*Schema{}, AdditionalProperties: false}
+	object := &Schema{Type: "object", Properties: map[string]*Schema{}}
 	for _, field := range reflect.VisibleFields(t) {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if name == "" || name == "-" {
@@ -142,9 +143,6 @@ func ForOutput(t reflect.Type) *Schema {
 
 func (s *Schema) open() {
 	s.Minimum, s.Maximum, s.MinLength, s.MaxLength, s.MinItems, s.MaxItems = nil, nil, 0, 0, 0, 0
-	if s.AdditionalProperties == false {
-		s.AdditionalProperties = nil
-	}
 	if s.Items != nil {
 		s.Items.open()
 	}

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/ops/schema"
 	"github.com/pfin/pfin/quant/calendar"
 )
@@ -56,7 +57,7 @@ func TestProblemsNameTheFieldAndTheFix(t *testing.T) {
 }
 
 func TestValuesSurviveAsThemselvesOrAsStrings(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		want := input{
 			Count: rapid.IntRange(-1<<52, 1<<52).Draw(t, "count"), Sure: rapid.Bool().Draw(t, "sure"),
 			Note: rapid.StringMatching(`[\[{"\\é ]{0,80}`).Draw(t, "note"), Legs: []leg{{"buy", rapid.Float64Range(0, 1).Draw(t, "weight")}},

@@ -6,6 +6,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/quant/bonds"
 	"github.com/pfin/pfin/quant/calendar"
 )
@@ -37,7 +38,7 @@ func TestSchedulesAndAccrualAtMonthEnds(t *testing.T) {
 
 func TestYieldUndoesPriceAndRiskIsItsSlope(t *testing.T) {
 	counts := []bonds.DayCount{bonds.Thirty360US, bonds.Thirty360European, bonds.ActualActualICMA, bonds.Actual360, bonds.Actual365Fixed}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		settle := calendar.NewDate(2024, 1, rapid.IntRange(1, 1500).Draw(t, "settle"))
 		bond, err := bonds.Bond{
 			Maturity: settle.AddDays(rapid.IntRange(5, 20_000).Draw(t, "days")), Coupon: rapid.Float64Range(0, 0.15).Draw(t, "coupon"),

@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/quant/stats"
 )
 
@@ -22,7 +23,7 @@ func drawBars(t *rapid.T, n int) (bars Bars) {
 }
 
 func TestLaterBarsNeverChangeEarlierValues(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		bars := drawBars(t, rapid.IntRange(1, 40).Draw(t, "bars"))
 		cut := rapid.IntRange(1, len(bars.Close)).Draw(t, "cut")
 		early := Bars{
@@ -51,7 +52,7 @@ func TestLaterBarsNeverChangeEarlierValues(t *testing.T) {
 }
 
 func TestFastWindowsMatchTheirDefinitions(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		x, n := rapid.SliceOfN(rapid.Float64Range(-100, 100), 0, 50).Draw(t, "x"), rapid.IntRange(2, 12).Draw(t, "n")
 		size := float64(n)
 		for name, c := range map[string]struct {

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/quant/options"
 )
 
@@ -31,7 +32,7 @@ func anyOption(t *rapid.T, width float64) options.Option {
 }
 
 func TestPutCallParityAndBounds(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		call := anyOption(t, 10)
 		put := call
 		call.Type, put.Type = options.Call, options.Put
@@ -45,7 +46,7 @@ func TestPutCallParityAndBounds(t *testing.T) {
 }
 
 func TestImpliedVolUndoesPrice(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		o := anyOption(t, 10)
 		g := o.Greeks()
 		noise := 1e-15 * g.Price
@@ -77,7 +78,7 @@ func TestImpliedVolRefusesImpossiblePrices(t *testing.T) {
 
 func TestACustomPricerAgreesWithTheClosedForms(t *testing.T) {
 	custom := options.Pricer(options.Option.Price)
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		o := anyOption(t, 0.5)
 		got, want := custom.Greeks(o), o.Greeks()
 		near(t, "delta", got.Delta, want.Delta, 1e-4)
@@ -126,7 +127,7 @@ func TestProbTouch(t *testing.T) {
 	o.Vol -= 2e-12
 	near(t, "the series", o.ProbTouch(), exact, 1e-10)
 
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		o := anyOption(t, 10)
 		if touch := o.ProbTouch(); o.Intrinsic() == 0 && !(touch >= o.ProbInTheMoney()-1e-6 && touch <= 1) {
 			t.Errorf("touch is %v, and in the money %v", touch, o.ProbInTheMoney())

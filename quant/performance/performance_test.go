@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/quant/calendar"
 )
 
@@ -25,7 +26,7 @@ func yearly(amounts ...float64) (flows []Flow) {
 }
 
 func TestXIRRFindsEveryPlantedRoot(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		amounts, want := []float64{-1000}, []float64{}
 		for _, tenths := range rapid.SliceOfNDistinct(rapid.IntRange(-9, 30), 1, 4, rapid.ID).Draw(t, "roots") {
 			rate := float64(tenths) / 10

@@ -7,6 +7,7 @@ import (
 	"github.com/shopspring/decimal"
 	"pgregory.net/rapid"
 
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/quant/calendar"
 )
 
@@ -51,7 +52,7 @@ func TestADepositDoesNotMoveTheTimeWeightedReturn(t *testing.T) {
 // In one currency nothing may be left over for the currency effect.
 func TestThePartsSumExactly(t *testing.T) {
 	kinds := []Kind{Buy, Sell, Deposit, Withdrawal, Dividend, Interest, Fee, Tax, Split, Merger, Transfer, Balance}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		entries := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) Entry {
 			number := func(low int) float64 { return float64(rapid.IntRange(low, 99999).Draw(t, "number")) / 1000 }
 			return entry(rapid.IntRange(0, 9).Draw(t, "day"), rapid.SampledFrom(kinds).Draw(t, "kind"),

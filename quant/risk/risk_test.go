@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/pfin/pfin/internal/testenv"
 )
 
 var longOnly, unbounded = Bounds{0, 1}, Bounds{math.Inf(-1), math.Inf(1)}
@@ -102,7 +104,7 @@ func randomMarket(seed uint64, assets int) (c Covariance, excess []float64) {
 }
 
 func TestNoTransferImprovesAnOptimum(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		n := rapid.IntRange(1, 12).Draw(t, "assets")
 		c, excess := randomMarket(rapid.Uint64().Draw(t, "seed"), n)
 		bounds := Bounds{rapid.SampledFrom([]float64{-0.3, 0, 0.05}).Draw(t, "min"), float64(rapid.IntRange(1, 4).Draw(t, "max")) / float64(n)}
@@ -129,7 +131,7 @@ func TestNoTransferImprovesAnOptimum(t *testing.T) {
 }
 
 func TestRiskParityEqualisesRisk(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		n := rapid.IntRange(1, 100).Draw(t, "assets")
 		c, _ := randomMarket(rapid.Uint64().Draw(t, "seed"), n)
 		weights, err := Parity(t.Context(), c)

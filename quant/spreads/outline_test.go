@@ -7,6 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/quant/options"
 	"github.com/pfin/pfin/quant/spreads"
 )
@@ -19,7 +20,7 @@ func TestOutlineAgreesWithAScan(t *testing.T) {
 			Strike: float64(rapid.IntRange(80, 120).Draw(t, "strike")), Years: rapid.SampledFrom([]float64{0.1, 0.5}).Draw(t, "years"), Vol: 0.3,
 		}
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		p := spreads.Position{Spot: 100, Rate: 0.03, Legs: rapid.SliceOfN(leg, 1, 5).Draw(t, "legs")}
 		outline := p.Outline()
 		for _, spot := range outline.BreakEvens {

@@ -23,8 +23,10 @@ export function equityChart(points, currency) {
   const values = points.map((point) => Number(point.equity));
   const [lowest, highest] = [Math.min(...values), Math.max(...values)];
   const last = points.length - 1;
+  const times = points.map((point) => Date.parse(point.day));
+  const xs = times.map((time) => (time - times[0]) / (times[last] - times[0]));
   const y = (/** @type {number} */ value) => 96 - (92 * (value - lowest)) / (highest - lowest || 1);
-  const line = values.map((value, i) => `${i},${y(value)}`).join(" ");
+  const line = values.map((value, i) => `${100 * xs[i]},${y(value)}`).join(" ");
   const cursor = svg("line", { class: "cursor", y1: 0, y2: 100 });
   const readout = h("output", {});
   let at = last;
@@ -32,7 +34,7 @@ export function equityChart(points, currency) {
   /** @param {number} index */
   function point(index) {
     at = Math.min(last, Math.max(0, index));
-    for (const end of ["x1", "x2"]) cursor.setAttribute(end, String(at));
+    for (const end of ["x1", "x2"]) cursor.setAttribute(end, String(100 * xs[at]));
     readout.replaceChildren(h("strong", {}, amount(at)), ` on ${points[at].day}`);
   }
   point(last);
@@ -40,11 +42,11 @@ export function equityChart(points, currency) {
   const plot = h("div", {
     className: "plot", tabIndex: 0, role: "img",
     ariaLabel: `Equity, from ${amount(0)} on ${points[0].day} to ${amount(last)} on ${points[last].day}`,
-    onpointermove: (/** @type {PointerEvent} */ event) => point(Math.round((last * (event.clientX - plot.getBoundingClientRect().left)) / plot.clientWidth)),
+    onpointermove: (/** @type {PointerEvent} */ event) => point(xs.findLastIndex((x) => x <= (event.clientX - plot.getBoundingClientRect().left) / plot.clientWidth)),
     onpointerleave: () => point(last),
     onkeydown: (/** @type {KeyboardEvent} */ event) => point(at + Number(event.key === "ArrowRight") - Number(event.key === "ArrowLeft")),
-  }, svg("svg", { viewBox: `0 0 ${last} 100`, preserveAspectRatio: "none" },
-    svg("polygon", { class: "area", points: `0,100 ${line} ${last},100` }), svg("polyline", { class: "line", points: line }), cursor));
+  }, svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+    svg("polygon", { class: "area", points: `0,100 ${line} 100,100` }), svg("polyline", { class: "line", points: line }), cursor));
 
   const range = `Low ${amount(values.indexOf(lowest))}, high ${amount(values.indexOf(highest))}`;
   return h("figure", { className: "chart" }, h("figcaption", {}, readout, h("span", { className: "quiet" }, range)), plot,
