@@ -112,7 +112,8 @@ func (t *table) isRemark(reader *tabular.Reader) bool {
 	first := t.columns[0]
 	text := reader.Text(first.index)
 	alone := len(t.columns) > 1 && !slices.ContainsFunc(t.columns[1:], func(c *column) bool { return reader.Text(c.index) != "" })
-	return slices.Contains([]string{"total", "totals"}, api.ColumnName(text)) ||
+	ruled := len(t.columns) > 1 && strings.Trim(strings.Join(reader.Cells(), ""), " -") == ""
+	return ruled || slices.Contains([]string{"total", "totals"}, api.ColumnName(text)) ||
 		(alone && !reader.IsDate(first.index) && strings.Contains(text, " ")) ||
 		(first.name == "date" && t.rows() == 0 && timeOfDay.MatchString(text))
 }

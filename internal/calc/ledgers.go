@@ -142,7 +142,7 @@ func (r replayed) disclosure() api.Disclosure {
 	const mostGaps, mostHoles = 20, 3
 	d := api.Disclosure{Incomplete: len(r.Holes)+len(r.ledger.Skipped) > 0, SkippedRows: len(r.ledger.Skipped)}
 	d.Assumptions = []string{"Lots are sold first in, first out. Trading fees are part of cost and proceeds."}
-	d.Warnings = append(r.warnings[:min(len(r.warnings), mostGaps)], r.Holes[:min(len(r.Holes), mostHoles)]...)
+	d.Warnings = slices.Concat(r.warnings[:min(len(r.warnings), mostGaps)], r.Holes[:min(len(r.Holes), mostHoles)])
 	if len(r.Holes) > 0 {
 		d.Warnings = append(d.Warnings, fmt.Sprintf("The history is incomplete. Holes, which portfolio_inspect lists: %d. Older exports, or one of positions, may fill them.", len(r.Holes)))
 	}

@@ -109,7 +109,8 @@ func (a *app) printHoldings(h api.Holdings) {
 	a.rows(append(rows, row{"Realized", h.Realized}, row{"Dividends", h.Dividends})...)
 	a.line("")
 	table(a, h.Holdings, "No holdings.", row{"SYMBOL", "SHARES", "PRICE", "PRICED ON", "COST", "VALUE", "IN", "WEIGHT"}, func(p api.Holding) row {
-		return row{p.Symbol, p.Quantity, p.Price, p.PricedOn, p.Cost, p.Value, p.Currency, optionalPercent(p.Weight)}
+		price := map[bool]any{true: "-", false: p.Price}[p.PricedOn.IsZero()]
+		return row{p.Symbol, p.Quantity, price, p.PricedOn, p.Cost, p.Value, p.Currency, optionalPercent(p.Weight)}
 	})
 	a.warn(h.Warnings)
 }

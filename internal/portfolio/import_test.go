@@ -49,7 +49,7 @@ func TestBrokersExports(t *testing.T) {
 		{"invented/fidelity", "[ACME 30.25] map[USD:3549.98] 49.98 12.00", nil},
 		{"invented/robinhood", "[ACME 10.5] map[USD:843.75] 12.00 3.75", nil},
 		{"brokers/schwab_rounding", "[] map[USD:1019826.86] 19826.86 0.00", nil},
-		{"brokers/schwab", "AVGO 10", nil},
+		{"brokers/schwab", "VWO 0.0025] map[USD:400074.19]", nil},
 		{"brokers/trading212_2024", "[] map[GBP:1758.05] 757.15 0.11", nil},
 		{"brokers/trading212", "CSCO 0.029053 VICI 0.041014] map[EUR:45.44]", []int{11, 12, 13, 14}},
 		{"brokers/ibkr_flex_trades", "[CH0111762537 7 US9220427424 323] map[CHF:-1983.90 USD:-31583.529]", []int{10, 11, 12}},
@@ -99,7 +99,7 @@ func TestWhatIsNotUnderstoodIsNamedAndKept(t *testing.T) {
 	st.Each(t, func(t *testing.T, r *st.Rig) {
 		owner := r.Enrol("").Session()
 		imported := add(t, owner, "main", plain+"2026-01-05,deposit,,,,100\n2026-01-06,gift,,,,5\n2026-01-07,buy,AAA,x,1,\n2026-01-08,dividend,AAA,,,\n,deposit,,,,7\n")
-		st.WantText(t, imported, `Line:3 Problem:"gift" is not an action`, `Line:4 Problem:column 4: "x" is not a number`, "Line:5 Problem:it has no amount", "Line:6 Problem:it has no date")
+		st.WantText(t, imported, `Line:3 Problem:"gift" is not an action`, `Line:4 Problem:it does not match the header: column 4: "x" is not a number`, "Line:5 Problem:it has no amount", "Line:6 Problem:it has no date")
 		st.WantText(t, st.Call(t, owner, api.PortfolioSnapshot, api.HoldingsQuery{}), "Incomplete:true SkippedRows:4")
 		st.WantText(t, st.Call(t, owner, api.PortfolioInspect, api.LedgerQuery{Show: "skipped", BriefPage: api.BriefPage{Limit: 1, Cursor: "1"}}), "Total:4", "2026-01-07,buy,AAA,x", "NextCursor:2")
 		for text, cause := range map[string]string{

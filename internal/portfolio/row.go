@@ -106,7 +106,7 @@ func (r *row) date() calendar.Date {
 }
 
 func (r *row) symbol() string {
-	symbol := strings.ReplaceAll(r.code(r.layout.symbol), "/", ".") // BRK/B
+	symbol := strings.TrimSuffix(strings.ReplaceAll(r.code(r.layout.symbol), "/", "."), ".") // BRK/B
 	if class := len(symbol) - 2; class > 0 && symbol[class] == ' ' {
 		symbol = symbol[:class] + "." + symbol[class+1:]
 	}
@@ -139,7 +139,7 @@ func (r *row) explain(err error) string {
 		return fmt.Sprintf("it has %d cells, which do not match the header's %d", cells, len(r.Titles))
 	}
 	if public, ok := errors.AsType[*ops.Error](err); ok {
-		return strings.TrimPrefix(public.Message, fmt.Sprintf("line %d, ", r.Line()))
+		return "it does not match the header: " + strings.TrimPrefix(public.Message, fmt.Sprintf("line %d, ", r.Line()))
 	}
 	return err.Error()
 }
