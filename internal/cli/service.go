@@ -5,6 +5,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,6 +22,8 @@ import (
 	"github.com/pfin/pfin/ops"
 )
 
+const heapFloor = 16 << 20
+
 func (a *app) serveCommand() *cobra.Command {
 	var command *cobra.Command
 	var background, noCreate bool
@@ -32,6 +35,9 @@ func (a *app) serveCommand() *cobra.Command {
 		if _, err := os.Stat(options.Database); noCreate && err != nil && !store.IsPostgres(options.Database) {
 			return usage("there is no database, and only a pfin command creates one").WithHint("Run: pfin agent signin")
 		}
+		// The service's heap is so small that under load the collector would never rest.
+		// This raises its floor, and is never touched, so it takes no memory itself.
+		defer runtime.KeepAlive(make([]byte, heapFloor))
 		slog.SetDefault(slog.New(slog.NewTextHandler(a.err, nil)))
 		service, err := server.Start(a.ctx, options)
 		if err != nil {
