@@ -65,7 +65,8 @@ func TestSetupOverSSHWithNoKeychain(t *testing.T) {
 	code, err := totp.GenerateCode(term.shows(`the key (\w+)\s`), time.Now())
 	testenv.Must(t, err)
 	term.answer("Code that it shows", code)
-	term.shows(`(?s)recovery codes.*Cursor.*\+ env.PFIN_PROFILE = "agent".*\[Y/n\]`)
+	term.answer(`(?s)recovery codes.*broker's export`, "")
+	term.shows(`(?s)Cursor.*\+ env.PFIN_PROFILE = "agent".*\[Y/n\]`)
 	if m.read(cursorFile) != "{}" {
 		t.Error("the file changed before the person agreed")
 	}
@@ -73,7 +74,7 @@ func TestSetupOverSSHWithNoKeychain(t *testing.T) {
 	term.answer(`(?s)Codex.*\[Y/n\]`, "n")
 	term.end().want(t, 0, "pfin mcp install --profile agent")
 
-	want := []ops.Scope{api.ScopeSnapshot, api.ScopeCompute, api.ScopePortfolio, api.ScopeResearch}
+	want := []ops.Scope{api.ScopeSnapshot, api.ScopeCompute, api.ScopePortfolio, api.ScopePropose}
 	if got := m.grant().Scopes; !slices.Equal(got, want) || !strings.Contains(m.read(cursorFile), "pfin-agent") || m.read(codexFile) != "" {
 		t.Errorf("the scopes are %v, and the files %q and %q", got, m.read(cursorFile), m.read(codexFile))
 	}
