@@ -93,6 +93,12 @@ func TestRowsAsBrokersWriteThem(t *testing.T) {
 	}
 }
 
+func TestAMoveIntoFidelitysCoreFundIsStillCash(t *testing.T) {
+	owner := st.Start(t).Enrol("").Session()
+	st.WantText(t, add(t, owner, "main", "Run Date,Action,Symbol,Quantity,Price ($),Amount ($)\n01/30/2026,REINVESTMENT,SPAXX,3,1,-3\n01/30/2026,DIVIDEND RECEIVED,SPAXX,0,,3\n"), "NoteLines:[2]")
+	st.WantText(t, summary(t, owner, "main"), "[] map[USD:3.00] 0.00 3.00")
+}
+
 const plain = "date,type,symbol,quantity,price,amount\n"
 
 func TestWhatIsNotUnderstoodIsNamedAndKept(t *testing.T) {

@@ -26,7 +26,7 @@ type export struct {
 	layout  *layout
 	entries []portfolio.Entry
 	skipped []api.SkippedRow
-	// noteLines are those of totals and notices. notes also has the title.
+	// noteLines are those of totals, notices and moves from cash to cash. notes also has the title.
 	noteLines []int
 	notes     []string
 }
@@ -71,7 +71,9 @@ func (x *export) add(r *row, fileName string) error {
 	if r.isNote() {
 		x.noteLines, x.notes = append(x.noteLines, r.Line()), append(x.notes, r.written())
 	} else if entries, err := r.entries(); err == nil {
-		x.entries = append(x.entries, entries...)
+		if x.entries = append(x.entries, entries...); entries == nil {
+			x.noteLines = append(x.noteLines, r.Line())
+		}
 	} else if r.Ambiguous {
 		return err // every other row is as doubtful
 	} else {
