@@ -40,7 +40,7 @@ export async function portfolioPage(chosen) {
     h("section", { className: "card" },
       h("div", { className: "figures" },
         figure("Value", amount(held.value)), figure("Profit", amount(profit.profit)), figure("Time-weighted", measure(measures.time_weighted_return)),
-        figure("Money-weighted, a year", measure(measures.money_weighted_annual)), figure("Largest drawdown", measure(measures.max_drawdown))),
+        figure("Money-weighted, a year", measure(measures.money_weighted_annual)), figure("Largest drawdown", measure(measures.max_drawdown && -measures.max_drawdown))),
       measures.values.length > 1 && equityChart(measures.values, held.currency)),
     await table(columns, async (cursor) => {
       const page = cursor ? await onAccount("portfolio_snapshot", { name, cursor }) : held;
