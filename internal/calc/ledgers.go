@@ -163,7 +163,7 @@ func (r replayed) disclosure() api.Disclosure {
 	}
 	distinct := func(names []string) string { return firstFew(slices.Compact(slices.Sorted(slices.Values(names)))) }
 	if symbols != nil {
-		d.Warnings = append(d.Warnings, "These have no recent price, so their last known one, or else their cost, stands in: "+distinct(symbols)+".")
+		d.Warnings = append(d.Warnings, "These have no recent price, so the nearest known one, or else their cost, stands in: "+distinct(symbols)+".")
 	}
 	if rates != nil {
 		d.Warnings = append(d.Warnings, "These rates are missing, so whatever needs them is left out of the totals: "+distinct(rates)+". Give them as prices of those symbols.")

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/ops"
 )
 
@@ -84,7 +85,7 @@ func TestPricingSurvivesExtremeNumbers(t *testing.T) {
 		if mustPrice(t, op, input).at("assumptions") == nil {
 			t.Errorf("%s states no assumptions", op)
 		}
-		t.Run(op, rapid.MakeCheck(func(t *rapid.T) {
+		survives := func(t *rapid.T) {
 			odd := number.ReplaceAllStringFunc(input, func(usual string) string {
 				if rapid.IntRange(0, 3).Draw(t, "keep") < 3 {
 					return usual
@@ -95,7 +96,8 @@ func TestPricingSurvivesExtremeNumbers(t *testing.T) {
 			if err != nil && (err.Field == "" || err.Code != ops.InvalidInput && err.Code != ops.NotConverged) {
 				t.Errorf("%s gave %s, and blames no field", odd, pricingJSON(err))
 			}
-		}))
+		}
+		t.Run(op, func(t *testing.T) { testenv.Property(t, survives) })
 	}
 }
 

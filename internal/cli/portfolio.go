@@ -89,7 +89,7 @@ func (a *app) printImport(show func(string, ...any), imported api.PortfolioImpor
 		a.say("Line %d was not understood: %s.", skipped.Line, skipped.Problem)
 	}
 	if imported.NoteLines != nil {
-		a.say("Passed over as totals, notices or moves within cash: lines %v.", imported.NoteLines)
+		a.say("Passed over as totals, notices, repeats or moves within cash: lines %v.", imported.NoteLines)
 	}
 	a.warn(imported.Warnings)
 }

@@ -23,6 +23,9 @@ func (r *row) entries() (entries []portfolio.Entry, err error) {
 	if r.failure = r.CheckWidth(); r.failure != nil {
 		return nil, r.failure
 	}
+	if level := r.code("levelofdetail"); level != "" && level != r.layout.level {
+		return nil, nil
+	}
 	e := portfolio.Entry{Date: r.date(), Currency: cmp.Or(r.code(r.layout.currency), r.currency), ID: r.text(r.layout.id)}
 	if r.layout.actions == nil {
 		entries, err = r.position(e)
@@ -40,7 +43,7 @@ func (r *row) entries() (entries []portfolio.Entry, err error) {
 
 func (r *row) position(e portfolio.Entry) ([]portfolio.Entry, error) {
 	l, value := r.layout, r.number(r.layout.value)
-	e.Kind = portfolio.Balance
+	e.Kind, e.Whole = portfolio.Balance, true
 	// CASH is also a ticker, which comes with a price.
 	if symbol := r.code(l.symbol); cashPattern.MatchString(symbol) && (symbol != "CASH" || r.number(l.price).IsZero()) {
 		e.Amount = value
@@ -65,6 +68,9 @@ func (r *row) transaction(e portfolio.Entry) ([]portfolio.Entry, error) {
 	}
 	if listing := r.code(l.listing); listing != "" && listing != e.Currency {
 		e.Listing, e.Price = listing, decimal.Zero
+	}
+	if l.name == plainName { // a broker's amount is after any fee, and a person's may not be
+		e.Fee = r.fee()
 	}
 	if e.Kind == move {
 		e = moved(e)

@@ -89,3 +89,41 @@ func TestStoredDataNeedsItsScopeAndItsAccount(t *testing.T) {
 		st.Refused(t, ops.NotFound, tr.GrantOn("other", api.ScopePortfolio).Client(), api.PortfolioSnapshot, api.HoldingsQuery{PricedLedger: named(name)})
 	}
 }
+
+func TestWhatWasNeverPricedIsNoProfit(t *testing.T) {
+	tr := st.Start(t, st.At(january(9))).NewTrader()
+	const held = "2026-01-09,balance,AAA,100,250,20000\n2026-01-09,balance,,,,1000\n"
+	for name, history := range map[api.Name]string{
+		"held":        "2026-01-05,deposit,,,,1000\n",
+		"transferred": "2026-01-05,deposit,,,,1000\n2026-01-06,transfer,AAA,100,,\n",
+		"renamed":     "2026-01-05,deposit,,,,1000\n2026-01-06,merger,AAA,100,,\n2026-01-06,merger,OLD,-100,,\n",
+	} {
+		add(t, tr.Client, name, plain+history+held)
+		m := st.Call(t, tr.Client, api.PortfolioAnalyze, api.LedgerPeriod{PricedLedger: named(name)})
+		if st.WantText(t, m, "Profit:0.00 EndValue:26000.00"); *m.TimeWeighted != 0 || m.Warnings == nil {
+			t.Errorf("%s: %v, %+v", name, *m.TimeWeighted, m)
+		}
+		st.WantText(t, st.Call(t, tr.Client, api.PortfolioSnapshot, api.HoldingsQuery{PricedLedger: named(name)}), "Cost:20000.00 Value:25000.00")
+	}
+}
+
+func TestEachStatementReplacesOnlyWhatItStates(t *testing.T) {
+	tr := st.Start(t, st.At(january(9))).NewTrader()
+	for _, c := range [][2]string{
+		{"Symbol,Quantity,MarkPrice,CostBasisMoney,ReportDate,LevelOfDetail\nSPY,10,600,5000,20260105,SUMMARY\nSPY,10,600,5000,20260105,LOT\n", "[SPY 10] map[USD:0.00]"},
+		{plain + "2026-01-05,balance,,,,250\n", "[SPY 10] map[USD:250.00]"},
+		{"date,symbol,quantity,value\n2026-01-09,cash,,6250\n", "[] map[USD:6250.00]"},
+	} {
+		add(t, tr.Client, "main", c[0])
+		st.WantText(t, summary(t, tr.Client, "main"), c[1])
+	}
+}
+
+func TestCorporateActionsOfOneDay(t *testing.T) {
+	tr := st.Start(t, st.At(january(9))).NewTrader()
+	const bought = plain + "2026-01-05,deposit,,,,2000\n2026-01-05,buy,OLD,10,100,\n2026-01-05,buy,BBB,10,100,\n"
+	add(t, tr.Client, "spin", bought+"2026-01-06,merger,SPIN,2,,\n2026-01-06,merger,OLD,-10,,\n2026-01-06,merger,OLD,5,,\n")
+	st.WantText(t, st.Call(t, tr.Client, api.PortfolioInspect, api.LedgerQuery{LedgerChoice: api.LedgerChoice{Name: "spin"}, Show: "lots", Symbol: "OLD"}), "Quantity:5 Cost:1000.00")
+	st.WantText(t, add(t, tr.Client, "two", bought+"2026-01-06,merger,OLD,-10,,\n2026-01-06,merger,BBB,-10,,\n2026-01-06,merger,X,1,,\n2026-01-06,merger,Y,1,,\n"), "X is taken to replace OLD")
+	st.WantText(t, add(t, tr.Client, "fee", "date,type,amount,fee\n2026-01-05,deposit,5,\n2026-01-05,deposit,1000,25\n"), "only a trade has a fee")
+}

@@ -28,6 +28,8 @@ type layout struct {
 	actions []action
 	// signed is true if amounts say which way the cash went.
 	signed bool
+	// level is the one LevelOfDetail to read, since Interactive Brokers lists the same thing at several.
+	level string
 	// gross is true if a trade's amount is before its fees.
 	gross bool
 	// usual is how the broker writes what a file leaves open.
@@ -51,6 +53,8 @@ func is(kind portfolio.Kind, pattern string) action {
 func out(kind portfolio.Kind, pattern string) action {
 	return action{regexp.MustCompile(pattern), kind, true}
 }
+
+const plainName = "plain CSV"
 
 var american = tabular.Options{DateOrder: tabular.MonthFirst, Decimal: tabular.Point}
 
@@ -88,13 +92,13 @@ var layouts = sync.OnceValue(func() []layout {
 			is(portfolio.Fee, `^(gold|afee|dfee)$`), is(portfolio.Tax, `^dtax$`), out(move, `^acato$`), is(move, `^(ach|rtp|dcf|acati|rec)$`),
 		},
 	}, {
-		name: "Interactive Brokers trades", needs: []string{"buysell", "tradedate", "trademoney proceeds"}, gross: true, usual: tabular.Options{Decimal: tabular.Point},
+		name: "Interactive Brokers trades", needs: []string{"buysell", "tradedate", "trademoney proceeds"}, gross: true, level: "EXECUTION", usual: tabular.Options{Decimal: tabular.Point},
 		date: "tradedate", action: "buysell", symbol: "symbol isin", quantity: "quantity", price: "tradeprice", amount: "trademoney proceeds",
 		fees: "ibcommission taxes", feeCurrency: "ibcommissioncurrency", currency: "currencyprimary", id: "tradeid",
 		actions: []action{is(portfolio.Buy, `^buy$`), is(portfolio.Sell, `^sell$`)},
 	}, {
 		name: "Interactive Brokers cash", needs: []string{"type", "settledate datetime", "amount", "currencyprimary"}, signed: true, usual: tabular.Options{Decimal: tabular.Point},
-		date: "settledate datetime", action: "type", symbol: "symbol isin", amount: "amount", currency: "currencyprimary", id: "transactionid",
+		level: "DETAIL", date: "settledate datetime", action: "type", symbol: "symbol isin", amount: "amount", currency: "currencyprimary", id: "transactionid",
 		actions: []action{
 			is(portfolio.Tax, `tax$|withholding`), is(portfolio.Dividend, `dividends$`), is(portfolio.Interest, `interest`),
 			is(portfolio.Fee, `fees$|^commission`), is(move, `^deposits`),
@@ -111,13 +115,13 @@ var layouts = sync.OnceValue(func() []layout {
 			out(portfolio.Transfer, `^transfer out$`), is(portfolio.Transfer, `^transfer in$`),
 		},
 	}, {
-		name: "plain CSV", needs: []string{"date", "type", "amount price"}, actions: plainActions,
+		name: plainName, needs: []string{"date", "type", "amount price"}, actions: plainActions,
 		date: "date", action: "type", symbol: "symbol", quantity: "quantity", price: "price", amount: "amount", fees: "fee", currency: "currency", id: "id",
 	}, {
 		name: "Schwab or Fidelity positions", needs: []string{"symbol", "qtyquantity quantity", "mktvalmarketvalue marketvalue currentvalue"}, usual: american,
 		symbol: "symbol", quantity: "qtyquantity quantity", price: "price lastprice", value: "mktvalmarketvalue marketvalue currentvalue", cost: "costbasistotal costbasis",
 	}, {
-		name: "positions", needs: []string{"symbol isin", "quantity position", "markprice cost value"},
+		name: "positions", needs: []string{"symbol isin", "quantity position", "markprice cost value"}, level: "SUMMARY",
 		date: "date reportdate", symbol: "symbol isin", quantity: "quantity position", price: "price markprice",
 		value: "value positionvalue", cost: "cost costbasismoney", currency: "currency currencyprimary",
 	}}

@@ -23,11 +23,19 @@ func identify(e portfolio.Entry) identity {
 	return identity{likeness{e.Date, e.Kind, e.Symbol, e.Quantity.String(), e.Amount.String(), e.Currency}, e.ID}
 }
 
+// subject is what a balance states: a day's holdings, or its cash in one currency.
+func subject(e portfolio.Entry) likeness {
+	if e.Symbol != "" {
+		return likeness{date: e.Date}
+	}
+	return likeness{date: e.Date, currency: e.Currency}
+}
+
 // merge adds what a ledger lacks. Each stored entry accounts for one incoming
 // entry at most, so two identical trades stay two, and an overlap adds nothing.
-// A day's balances replace the earlier ones of that day, since each lists everything.
+// A day's holdings replace the earlier ones of that day, and its cash that of the same currency.
 func merge(stored, incoming []portfolio.Entry) (merged []portfolio.Entry, added int) {
-	alike, same, restated := map[likeness]int{}, map[identity]int{}, map[calendar.Date]bool{}
+	alike, same, restated := map[likeness]int{}, map[identity]int{}, map[likeness]bool{}
 	for _, e := range stored {
 		who := identify(e)
 		alike[who.likeness]++
@@ -47,13 +55,16 @@ func merge(stored, incoming []portfolio.Entry) (merged []portfolio.Entry, added 
 			same[who]--
 		}
 		if e.Kind == portfolio.Balance {
-			restated[e.Date] = true
+			restated[subject(e)] = true
+		}
+		if e.ListsHoldings() {
+			restated[likeness{date: e.Date}] = true
 		}
 		if isNew || e.Kind == portfolio.Balance {
 			fresh = append(fresh, e)
 		}
 	}
-	merged = append(slices.DeleteFunc(stored, func(e portfolio.Entry) bool { return e.Kind == portfolio.Balance && restated[e.Date] }), fresh...)
+	merged = append(slices.DeleteFunc(stored, func(e portfolio.Entry) bool { return e.Kind == portfolio.Balance && restated[subject(e)] }), fresh...)
 	slices.SortStableFunc(merged, func(a, b portfolio.Entry) int { return int(a.Date - b.Date) })
 	return merged, added
 }

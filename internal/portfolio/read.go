@@ -26,7 +26,7 @@ type export struct {
 	layout  *layout
 	entries []portfolio.Entry
 	skipped []api.SkippedRow
-	// noteLines are those of totals, notices and moves from cash to cash. notes also has the title.
+	// noteLines are those of totals, notices, repeats in more detail and moves from cash to cash. notes also has the title.
 	noteLines []int
 	notes     []string
 }

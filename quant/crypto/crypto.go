@@ -41,5 +41,5 @@ type Basis struct {
 // FuturesBasis takes positive prices and a positive time to expiry.
 func FuturesBasis(spot, future, years float64) Basis {
 	fraction := (future - spot) / spot
-	return Basis{Amount: future - spot, Fraction: fraction, Annualized: fraction / years, ImpliedRate: math.Log1p(fraction) / years}
+	return Basis{Amount: future - spot, Fraction: fraction, Annualized: fraction / years, ImpliedRate: math.Log(future/spot) / years}
 }

@@ -46,7 +46,10 @@ func (b *book) arrive(p *Position, quantity decimal.Decimal) bool {
 	defer b.revalue(p)
 	i := slices.IndexFunc(b.leaving, func(d departure) bool { return d.from == p })
 	if i < 0 {
-		i = slices.IndexFunc(b.leaving, func(d departure) bool { return d.from.Currency == p.Currency })
+		fits := func(d departure) bool { return d.from.Currency == p.Currency && !b.arriving[d.from.Symbol] }
+		if i = slices.IndexFunc(b.leaving, fits); i >= 0 && slices.ContainsFunc(b.leaving[i+1:], fits) {
+			b.hole("several holdings were swapped, and %s is taken to replace %s.", p.Symbol, b.leaving[i].from.Symbol)
+		}
 	}
 	if i < 0 { // a spin-off: the parent keeps the whole cost
 		p.add(Lot{Acquired: b.day, Quantity: quantity})
@@ -58,6 +61,7 @@ func (b *book) arrive(p *Position, quantity decimal.Decimal) bool {
 	}
 	if p.Source == "" || p == left.from {
 		p.Price, p.PricedOn, p.Source = left.value.DivRound(quantity, places), left.from.PricedOn, left.from.Source
+		p.unvalued = left.from.unvalued
 	}
 	rescale(left.lots, left.quantity, quantity)
 	p.add(left.lots...)

@@ -77,6 +77,7 @@ func (b *book) transfer(p *Position, quantity, cost decimal.Decimal) {
 			b.hole("%s %s arrived with no known cost, so their value that day, %s, stands in.", quantity, p.Symbol, cost)
 		}
 		p.add(Lot{b.day, quantity, cost})
+		p.unvalued = p.Source == ""
 	} else {
 		p.take(quantity.Neg())
 	}
@@ -95,7 +96,7 @@ func (b *book) reconcile(balances []Entry) {
 			b.flow(difference, currency)
 		}
 	}
-	if len(holdings) == 0 {
+	if !slices.ContainsFunc(balances, Entry.ListsHoldings) {
 		return
 	}
 	for _, symbol := range slices.Sorted(maps.Keys(b.positions)) {

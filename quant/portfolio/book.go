@@ -20,6 +20,10 @@ type book struct {
 	cash, invested map[string]decimal.Decimal
 	// leaving holds the outgoing sides of the day's mergers.
 	leaving []departure
+	// arriving names the symbols of their incoming sides.
+	arriving map[string]bool
+	// found is the value that the day's first prices revealed.
+	found decimal.Decimal
 	// unconvertible is set if some currency has no rate at all.
 	unconvertible bool
 
@@ -62,19 +66,39 @@ func (b *book) revalue(p *Position) {
 }
 
 // mark takes a price of the current day, if it can be had in the position's currency.
-func (b *book) mark(p *Position, price decimal.Decimal, currency string, source Source) {
+// cost is that of the whole holding, if the source states it.
+func (b *book) mark(p *Position, price, cost decimal.Decimal, currency string, source Source) {
 	if currency != p.Currency && price.IsPositive() {
 		price = price.Mul(b.rate(currency, p.Currency)).Round(places)
 	}
-	if price.IsPositive() {
-		p.Price, p.PricedOn, p.Source = price, b.day, source
-		b.revalue(p)
+	if !price.IsPositive() {
+		return
 	}
+	value := p.Value
+	p.Price, p.PricedOn, p.Source = price, b.day, source
+	if b.revalue(p); p.unvalued && p.Quantity.IsPositive() {
+		b.discover(p, value, cost)
+	}
+	p.unvalued = false
+}
+
+// discover takes the first price of shares that came without one. What it adds was paid in with them, and is no profit.
+func (b *book) discover(p *Position, value, cost decimal.Decimal) {
+	if p.Cost.IsZero() {
+		if cost.IsZero() {
+			cost = p.Value
+		}
+		p.Lots, p.Cost = []Lot{{p.Lots[0].Acquired, p.Quantity, cost}}, cost
+	}
+	b.hole("%s got its first price, so the %s that this adds counts as paid in.", p.Symbol, p.Value.Sub(value))
+	b.flow(p.Value.Sub(value), p.Currency)
+	b.found = b.found.Add(b.convert(p.Value.Sub(value), p.Currency, b.base))
+	b.carried[p.Symbol] = b.carried[p.Symbol].Sub(p.Unrealized())
 }
 
 func (b *book) markQuote(quote Quote) {
 	p := b.position(quote.Symbol, cmp.Or(quote.Currency, b.base))
-	b.mark(p, quote.Price, cmp.Or(quote.Currency, p.listing, p.Currency), FromMarket)
+	b.mark(p, quote.Price, decimal.Zero, cmp.Or(quote.Currency, p.listing, p.Currency), FromMarket)
 }
 
 // value returns what everything is worth in the base currency. It discloses no gap.

@@ -57,6 +57,8 @@ type Entry struct {
 	Currency string          `json:"currency"`
 	// Listing is the currency of the symbol's market prices, if that is another.
 	Listing string `json:"listing,omitempty"`
+	// Whole marks the balances of a list of all holdings, which may be none.
+	Whole bool `json:"whole,omitempty"`
 	// ID is the broker's name for the entry. The accounting ignores it.
 	ID string `json:"id,omitempty"`
 }
@@ -100,6 +102,8 @@ func (e Entry) Check() error {
 		return errors.New("its price is negative")
 	case e.Kind == Buy && (e.Quantity.IsNegative() || e.Amount.IsPositive()), e.Kind == Sell && e.Quantity.IsPositive():
 		return fmt.Errorf("its signs are not those of a %s", e.Kind)
+	case !e.isTrade() && !e.Fee.IsZero():
+		return errors.New("only a trade has a fee: give this one a row of its own")
 	case e.Kind == Balance && e.Quantity.IsNegative():
 		return errors.New("short positions are not supported")
 	}
@@ -115,6 +119,9 @@ func CheckCurrency(code string) error {
 }
 
 func (e Entry) isTrade() bool { return e.Kind == Buy || e.Kind == Sell }
+
+// ListsHoldings reports whether the entry is a balance that speaks for all of its day's holdings.
+func (e Entry) ListsHoldings() bool { return e.Kind == Balance && (e.Whole || e.Symbol != "") }
 
 // MovesShares reports whether the entry changes a holding.
 func (e Entry) MovesShares() bool {

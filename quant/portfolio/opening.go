@@ -33,8 +33,9 @@ func (s statement) openingShares() map[string]decimal.Decimal {
 	for symbol, stated := range s.holdings {
 		shares[symbol] = stated.Quantity
 	}
+	listed := slices.ContainsFunc(s.balances, Entry.ListsHoldings)
 	for _, e := range s.before {
-		if e.MovesShares() && len(s.holdings) > 0 {
+		if e.MovesShares() && listed {
 			shares[e.Symbol] = shares[e.Symbol].Sub(e.Quantity)
 		}
 	}
@@ -55,10 +56,11 @@ func (b *book) open(ctx context.Context, s statement) error {
 	prices := firstPrices(slices.Concat(s.before, s.balances), shares)
 	for _, symbol := range slices.Sorted(maps.Keys(shares)) {
 		p, cost := b.positions[symbol], costs[symbol]
-		if !cost.IsPositive() {
-			if cost = p.worth(shares[symbol]); p.Source == "" {
-				cost = cents(shares[symbol].Mul(prices[symbol]))
-			}
+		if p.Source == "" && prices[symbol].IsPositive() { // valued at cost, all their earlier gain would fall into the period
+			p.Price, p.Source = prices[symbol], FromTrade
+		}
+		if p.unvalued = p.Source == ""; !cost.IsPositive() {
+			cost = p.worth(shares[symbol])
 			b.hole("%s %s were already held at an unknown cost, so their first known value, %s, stands in.", shares[symbol], symbol, cost)
 		}
 		p.add(Lot{Quantity: shares[symbol], Cost: cost})

@@ -32,6 +32,8 @@ type Position struct {
 	Source                Source
 
 	listing string
+	// unvalued is true while shares that came from outside have had no price.
+	unvalued bool
 }
 
 // Unrealized returns the gain on the shares still held.

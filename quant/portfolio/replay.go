@@ -122,7 +122,12 @@ func cutDay(entries []Entry, day calendar.Date) (today, later []Entry) {
 
 // pass applies one day. It returns what the morning's holdings were worth at the day's prices.
 func (b *book) pass(ctx context.Context, today []Entry, quotes []Quote) (before decimal.Decimal, err error) {
-	b.paidIn, b.paidOut = decimal.Zero, decimal.Zero
+	b.paidIn, b.paidOut, b.found, b.arriving = decimal.Zero, decimal.Zero, decimal.Zero, map[string]bool{}
+	for _, e := range today {
+		if e.Kind == Merger && e.Quantity.IsPositive() {
+			b.arriving[e.Symbol] = true
+		}
+	}
 	var moves, balances []Entry
 	for _, e := range today {
 		switch step := e.step(); {
@@ -138,7 +143,7 @@ func (b *book) pass(ctx context.Context, today []Entry, quotes []Quote) (before 
 	}
 	b.writeOff()
 	b.markAll(today, quotes)
-	before = b.value()
+	before = b.value().Sub(b.found)
 	for _, e := range moves {
 		if err := b.apply(e); err != nil {
 			return before, err
@@ -151,13 +156,16 @@ func (b *book) pass(ctx context.Context, today []Entry, quotes []Quote) (before 
 // markAll takes the day's prices, the most trusted last.
 func (b *book) markAll(today []Entry, quotes []Quote) {
 	for _, e := range today {
-		source := FromTrade
+		p, source, cost := b.positions[e.Symbol], FromTrade, decimal.Zero
+		if p == nil {
+			continue
+		}
 		if e.Kind == Balance {
-			source = FromStatement
+			if source = FromStatement; e.Quantity.Equal(p.Quantity) && e.Currency == p.Currency {
+				cost = e.Amount.Abs()
+			}
 		}
-		if p := b.positions[e.Symbol]; p != nil {
-			b.mark(p, e.sharePrice(), e.Currency, source)
-		}
+		b.mark(p, e.sharePrice(), cost, e.Currency, source)
 	}
 	for _, quote := range quotes {
 		b.markQuote(quote)
