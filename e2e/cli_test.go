@@ -39,7 +39,8 @@ func TestExitCodesAndStreams(t *testing.T) {
 		"nonsense": 2, "agent nonsense": 2, "ops --nonsense": 2, "agent snapshot": 2, "call no_such_op": 2, "profile create a/b": 2, "profile use nobody": 2,
 		"grants revoke": 2, "serve --listen 0.0.0.0:0": 2, "profile create a --credential-store cloud": 2, "grants list": 4, "profile remove nobody": 1,
 	} {
-		if r := m.run("", strings.Fields(line)...).want(t, code, "pfin"); r.out != "" {
+		// Each on a machine of its own, since one may start the service.
+		if r := newMachine(t).run("", strings.Fields(line)...).want(t, code, "pfin"); r.out != "" {
 			t.Errorf("%s wrote to standard output: %s", line, r.out)
 		}
 	}
