@@ -70,13 +70,15 @@ func (p consolePage) load(w *world) float64 {
 	shown, err := chromedp.Run(w.tab, chromedp.Evaluate[struct{ Heading, Problem string }](drawn, chromedp.EvalAwaitPromise))
 	took := millisecondsSince(start)
 	if err != nil || shown.Problem != "" || (shown.Heading == "Sign in") != (p.route == signIn) {
-		w.b.Fatalf("%s at scale %d shows %+v: %v", p.name(), w.scale, shown, err)
+		w.b.Fatalf("it shows %+v: %v", shown, err)
 	}
 	return took
 }
 
+// browser starts another before the time that a test's browser is given runs out.
 func (w *world) browser() context.Context {
-	if w.tab == nil {
+	if w.tab == nil || time.Since(w.tabOpened) > 2*time.Minute {
+		w.tabOpened = time.Now()
 		w.tab = browsertest.Chromium(w.b)
 		testenv.Must(w.b, chromedp.Do(w.tab, chromedp.EmulateViewport(1200, 800)))
 	}

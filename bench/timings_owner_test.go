@@ -15,7 +15,7 @@ import (
 
 var liveGrants = size{100, "live grants"}
 
-// ownerRows come last, since they let days pass and end the agent's grant.
+// ownerRows come after those of the agent, since they let days pass, which ends its grant.
 var ownerRows = []row{
 	{op: api.RunPipeline, size: heldSymbols, input: func(w *world, n int) string {
 		do(w, api.UpdateStrategy, "%s", newWeights(w, n)) // so that the day rebalances
@@ -64,7 +64,12 @@ var ownerRows = []row{
 	}},
 	{op: api.RevokeGrant, shows: `"revoked":1`, input: func(w *world, _ int) string { return byID(w.newGrant().ID) }},
 	{op: api.EndSession, shows: `"revoked":1`, input: func(w *world, _ int) string { return byID(w.newGrant().SessionID) }},
+}
+
+// lastRows end every session, and leave the owner with an authenticator that no other row knows.
+var lastRows = []row{
 	{op: api.RevokeAllGrants, size: liveGrants, input: func(w *world, n int) string {
+		w.signInOwner()
 		w.fill(n, 0)
 		return `{}`
 	}},
@@ -72,10 +77,8 @@ var ownerRows = []row{
 		w.fill(n, 0)
 		return fmt.Sprintf(`{"password": %q}`, w.owner.Password.Reveal())
 	}},
+	{op: api.ReplaceAuthenticator, size: liveGrants, input: newAuthenticator},
 }
-
-// lastRows leave the owner with an authenticator that no other row knows.
-var lastRows = []row{{op: api.ReplaceAuthenticator, size: liveGrants, input: newAuthenticator}}
 
 var flexTrades = size{500, "trades in a statement"}
 

@@ -11,7 +11,7 @@ import (
 	"github.com/pfin/pfin/service/servicetest"
 )
 
-// passkeyRows end the agent's grant, as removing a passkey does.
+// passkeyRows end sessions and grants, as removing a passkey does.
 var passkeyRows = []row{
 	{op: api.OpenApproval, shows: "ticket", input: fixed(`{"proposal": "proposal_1", "session": {"kind": "browser"}}`)},
 	{op: api.RenewGrants, size: size{5, "grants"}, input: renewals},
@@ -22,7 +22,12 @@ var passkeyRows = []row{
 		testenv.Must(w.b, err)
 		return string(input)
 	}},
-	{op: api.ListPasskeys, shows: "Laptop"},
+	{op: api.ListPasskeys, shows: "Laptop", input: func(w *world, _ int) string {
+		w.removePasskeys()
+		w.owner.AddPasskey()
+		w.signInOwner()
+		return `{}`
+	}},
 	{op: api.RemovePasskey, input: func(w *world, _ int) string { return byID(w.owner.AddPasskey().ID) }},
 }
 
@@ -33,12 +38,16 @@ func (w *world) removePasskeys() {
 	}
 }
 
+// renewals makes all the grants first. Each moves the clock, and a request would expire meanwhile.
 func renewals(w *world, n int) string {
-	var ids []string
+	var grantIDs, ids []string
 	for range n {
+		grantIDs = append(grantIDs, w.newGrant().ID)
+	}
+	for _, grantID := range grantIDs {
 		var device grants.Device
 		var request api.ConsentRequest
-		w.PostForm("/oauth/device", url.Values{"client_id": {api.ClientID}, "renews": {w.newGrant().ID}}, &device)
+		w.PostForm("/oauth/device", url.Values{"client_id": {api.ClientID}, "renews": {grantID}}, &device)
 		testenv.Must(w.b, w.Socket.Get(w.b.Context(), "/v1/consent/"+device.UserCode, &request))
 		ids = append(ids, fmt.Sprintf("%q", request.ID))
 	}

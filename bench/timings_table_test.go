@@ -87,6 +87,9 @@ func (s size) String() string {
 }
 
 func (t timing) String() string {
+	if t == (timing{}) {
+		return "FAILED"
+	}
 	return fmt.Sprintf("%s → %s (×%.1f)", rounded(t[0]), rounded(t[1]), t[1]/t[0])
 }
 

@@ -39,7 +39,7 @@ type row struct {
 }
 
 // rows are in the order in which they run: a change comes after all that it would disturb.
-var rows = slices.Concat(appRows, calculationRows, readRows, changeRows, researchRows, noticeRows, ownerRows, passkeyRows, sourceRows, lastRows)
+var rows = slices.Concat(appRows, calculationRows, readRows, changeRows, researchRows, noticeRows, ownerRows, sourceRows, passkeyRows, lastRows)
 
 func fixed(text string) input { return func(*world, int) string { return text } }
 
@@ -47,11 +47,18 @@ func fixed(text string) input { return func(*world, int) string { return text } 
 type timing [2]float64
 
 // measure takes its samples from the worlds in turn, so that both meet the same machine.
-func measure(worlds [2]*world, once func(*world) float64) timing {
+// It reports a failure at once, and returns the zero timing for it.
+func measure(worlds [2]*world, name string, once func(*world) float64) timing {
 	var times [2][]float64
 	for range samples {
 		for i, w := range worlds {
-			times[i] = append(times[i], once(w))
+			took, failure := w.try(once)
+			if failure != "" {
+				fmt.Printf("FAILED: %s at scale %d: %s\n", name, w.scale, failure)
+				w.b.Fail()
+				return timing{}
+			}
+			times[i] = append(times[i], took)
 		}
 	}
 	return timing{median(times[0]), median(times[1])}
@@ -64,7 +71,7 @@ func BenchmarkTimings(b *testing.B) {
 	table := newTable(worlds)
 	for _, page := range consolePages {
 		if selected.MatchString(page.name()) {
-			table.addPage(page, measure(worlds, page.load))
+			table.addPage(page, measure(worlds, page.name(), page.load))
 		}
 	}
 	for _, r := range rows {
@@ -74,17 +81,15 @@ func BenchmarkTimings(b *testing.B) {
 		timings := map[string]timing{}
 		for _, way := range ways {
 			if way.name != "MCP" || offeredOverMCP(r.op.Spec()) {
-				timings[way.name] = measure(worlds, func(w *world) float64 { return w.time(r, way) })
+				name := r.op.Spec().Name + " through " + way.name
+				timings[way.name] = measure(worlds, name, func(w *world) float64 { return w.time(r, way) })
 			}
 		}
 		table.addOperation(r, timings)
 	}
-	if b.Failed() {
-		return
-	}
 	text := table.markdown(passwordHash(b))
 	fmt.Print(text)
-	if file := os.Getenv(fileVariable); file != "" {
+	if file := os.Getenv(fileVariable); file != "" && !b.Failed() {
 		testenv.Must(b, os.WriteFile(file, []byte(text), 0o644))
 	}
 }

@@ -105,7 +105,7 @@ func (w *world) time(r row, through way) float64 {
 	}
 	// A batch or a job reports a failure within its result.
 	if text := compact.String(); err != nil || !strings.Contains(text, r.shows) || strings.Contains(text, `"error":{`) {
-		w.b.Errorf("%s through %s at scale %d should show %q: %v %.1000s", request.op.Name, through.name, w.scale, r.shows, err, &compact)
+		w.b.Fatalf("it should show %q: %v %.1000s", r.shows, err, &compact)
 	}
 	return took
 }
@@ -114,7 +114,7 @@ func (w *world) time(r row, through way) float64 {
 func do[In, Out any](w *world, op *ops.Op[In, Out], format string, args ...any) (out Out) {
 	result, err := w.overHTTP(w.newRequest(op.Spec(), fmt.Sprintf(format, args...)))
 	if err != nil {
-		w.b.Fatalf("%s at scale %d: %v", op.Name, w.scale, err)
+		w.b.Fatalf("%s: %v", op.Name, err)
 	}
 	testenv.Must(w.b, json.Unmarshal(result, &out))
 	return out

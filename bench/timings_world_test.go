@@ -45,6 +45,7 @@ type caller struct {
 // world is an installation that has been in use, with all that it stores multiplied by its scale.
 type world struct {
 	*installation
+	b                testing.TB
 	scale            int
 	random           *rand.Rand
 	alpaca           *alpacatest.Server
@@ -53,6 +54,7 @@ type world struct {
 	brokerKeys       api.BrokerKeys
 	nextOwner        *servicetest.Owner
 	tab              context.Context
+	tabOpened        time.Time
 	attached         bool
 	serial           int
 
@@ -62,7 +64,7 @@ type world struct {
 }
 
 func newWorld(b *testing.B, scale int) *world {
-	w := &world{scale: scale, random: rand.New(rand.NewPCG(8, uint64(scale)))}
+	w := &world{b: b, scale: scale, random: rand.New(rand.NewPCG(8, uint64(scale)))}
 	// The programs judge a session's expiry by the real clock, so the history ends ahead of that.
 	last := calendar.Next(owner.Today(time.Now()))
 	days := calendar.Sessions(last.AddDays(-2*w.of(tradedDays)), last)
