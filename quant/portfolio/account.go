@@ -19,8 +19,8 @@ type account struct {
 	// opened is the close before its first entry, or that of the balances with which it starts.
 	opened, first, last calendar.Date
 
-	purses    []*purse
-	positions []*position
+	cashBalances []*cashBalance
+	positions    []*position
 	// bySymbol has the position that each symbol last named.
 	bySymbol map[string]*position
 	// listed is the first day with a list of all holdings.
@@ -30,8 +30,8 @@ type account struct {
 	realized num
 }
 
-// purse is an account's cash in one currency.
-type purse struct {
+// cashBalance is an account's cash in one currency.
+type cashBalance struct {
 	account  *account
 	currency *currency
 	cash     num
@@ -43,15 +43,15 @@ type purse struct {
 	running *Reconciliation
 }
 
-func (a *account) purse(c *currency) *purse {
-	for _, p := range a.purses {
-		if p.currency == c {
-			return p
+func (a *account) cashBalance(c *currency) *cashBalance {
+	for _, balance := range a.cashBalances {
+		if balance.currency == c {
+			return balance
 		}
 	}
-	p := &purse{account: a, currency: c}
-	a.purses = append(a.purses, p)
-	return p
+	balance := &cashBalance{account: a, currency: c}
+	a.cashBalances = append(a.cashBalances, balance)
+	return balance
 }
 
 // cover extends the account's dates to an entry.

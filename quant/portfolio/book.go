@@ -95,10 +95,10 @@ func (b *book) flow(a *account, amount num, c *currency) {
 	}
 }
 
-func (b *book) pay(p *purse, amount num) {
-	p.cash = p.cash.Add(amount)
-	if p.account.counted {
-		p.currency.cash = p.currency.cash.Add(amount)
+func (b *book) pay(balance *cashBalance, amount num) {
+	balance.cash = balance.cash.Add(amount)
+	if balance.account.counted {
+		balance.currency.cash = balance.currency.cash.Add(amount)
 	}
 }
 

@@ -12,11 +12,11 @@ func (b *book) holdingGivenUp(e *event) *position {
 	if e.kind != Merger && e.kind != Redemption {
 		return nil
 	}
-	account, today := e.purse.account, between(b.events, e.date, e.date)
+	account, today := e.cashBalance.account, between(b.events, e.date, e.date)
 	leaving, tickersArriving := zero, map[string]bool{}
 	for _, other := range today[:min(len(today), mostRowsSearched)] {
 		switch {
-		case other.purse.account != account || other.kind != e.kind:
+		case other.cashBalance.account != account || other.kind != e.kind:
 		case other.Symbol == e.Symbol:
 			leaving = leaving.Sub(other.quantity)
 		case other.quantity.IsPos():

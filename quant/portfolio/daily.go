@@ -186,7 +186,7 @@ const lateDividendDays, lateInterestDays = 120, 45
 // creditEarner counts income that follows a sale in the return of the day of that sale, whose capital earned it.
 func (b *book) creditEarner(e *event) {
 	d := b.daily
-	if d == nil || !e.purse.account.counted {
+	if d == nil || !e.cashBalance.account.counted {
 		return
 	}
 	earned, limit := d.drained, calendar.Date(lateInterestDays)
@@ -196,7 +196,7 @@ func (b *book) creditEarner(e *event) {
 	if earned.IsZero() || earned == b.day || b.day-earned > limit {
 		return
 	}
-	amount := inCents(e.amount) * b.rateOn(e.purse.currency, b.base, b.day).rate
+	amount := inCents(e.amount) * b.rateOn(e.cashBalance.currency, b.base, b.day).rate
 	d.late += amount
 	days := b.report.Days
 	i, found := slices.BinarySearchFunc(days, earned, func(d Day, date calendar.Date) int { return cmp.Compare(d.Date, date) })

@@ -33,9 +33,9 @@ type event struct {
 	serial, order int32
 	cancels       bool
 	kind          Kind
-	// purse is the account's cash in the entry's currency.
-	purse    *purse
-	position *position
+	// cashBalance is the account's cash in the entry's currency.
+	cashBalance *cashBalance
+	position    *position
 	// price is what the event says that one unit was worth, in the instrument's currency, or zero.
 	quantity, amount, price num
 	// rate is the entry's own, from its currency to that of its listing, or zero.
@@ -94,7 +94,7 @@ func (e *event) money(amount num) num {
 
 var hundredth = fromFloat(0.01)
 
-// cash returns what the event adds to its purse.
+// cash returns what the event adds to its cash balance.
 func (e *event) cash() num {
 	switch e.kind {
 	case Balance, Transfer, SpinOff, Award, Split, runningCash, spent:
@@ -155,9 +155,9 @@ func (b *book) readLedger(ledger *Ledger) error {
 		a.cover(entry)
 		e.Entry, e.date, e.kind, e.links = entry, entry.Date, entry.Kind, unlinked
 		e.serial, e.order, e.cancels = int32(i), entry.Order, entry.Cancels
-		e.purse = a.purse(b.currency(entry.Currency))
+		e.cashBalance = a.cashBalance(b.currency(entry.Currency))
 		if !entry.statesRate() {
-			e.purse.currency.uses++
+			e.cashBalance.currency.uses++
 		}
 		e.quantity, e.amount = toNum(entry.Quantity), e.money(toNum(entry.Amount))
 		b.events = append(b.events, e)

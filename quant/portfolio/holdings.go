@@ -77,7 +77,7 @@ func (b *book) reportAccounts(held []*position) {
 			continue
 		}
 		summary := AccountSummary{Account: a.Account, Name: a.name, Realized: toDecimal(a.realized), Cash: map[string]decimal.Decimal{}}
-		for _, p := range a.purses {
+		for _, p := range a.cashBalances {
 			values[a] = values[a].Add(b.convert(p.cash, p.currency, b.base))
 			summary.Cash[p.currency.code], r.Cash[p.currency.code] = toDecimal(p.cash), toDecimal(p.currency.cash)
 		}

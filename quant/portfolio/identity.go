@@ -61,7 +61,7 @@ func (b *book) identify() error {
 		if i%1024 == 0 && b.ctx.Err() != nil {
 			return b.ctx.Err()
 		}
-		if a := e.purse.account; e.kind == Balance && a.listed.IsZero() && e.ListsHoldings() {
+		if a := e.cashBalance.account; e.kind == Balance && a.listed.IsZero() && e.ListsHoldings() {
 			a.listed = e.date
 		}
 		if e.Instrument != nil && e.Instrument.Kind == KindCash {
@@ -125,7 +125,7 @@ func (e *event) takeAsCash() {
 }
 
 func (b *book) positionOf(e *event, d *directory) *position {
-	a := e.purse.account
+	a := e.cashBalance.account
 	p := a.bySymbol[e.Symbol]
 	if p != nil && p.described == e.Instrument && p.security.symbol == e.Symbol {
 		return p

@@ -63,7 +63,7 @@ func (b *book) addLibrarySpinOff(parent *position, action RecordedSpinOff) error
 	}
 	perShare := divide(toNum(action.NewShares), toNum(action.OldShares))
 	e := b.schedule(action.Date, SpinOff)
-	e.position, e.purse, e.link().counterpart = p, account.purse(parent.currency), parent
+	e.position, e.cashBalance, e.link().counterpart = p, account.cashBalance(parent.currency), parent
 	e.quantity = held.Mul(perShare).RoundHAZ(places)
 	e.price = divide(fromFloat(action.Worth*feed.scale), perShare)
 	p.events = append(p.events, e)

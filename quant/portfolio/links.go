@@ -19,9 +19,9 @@ func (b *book) linkEntries() error {
 		case e.cancels && e.position != nil:
 			b.cancel(e)
 		case e.kind == Merger:
-			mergers[e.purse.account] = append(mergers[e.purse.account], e)
+			mergers[e.cashBalance.account] = append(mergers[e.cashBalance.account], e)
 		case e.kind == Redemption:
-			redemptions[e.purse.account] = append(redemptions[e.purse.account], e)
+			redemptions[e.cashBalance.account] = append(redemptions[e.cashBalance.account], e)
 		}
 		if e.cancels && b.ctx.Err() != nil {
 			return b.ctx.Err()
@@ -45,7 +45,7 @@ func (b *book) linkEntries() error {
 func (b *book) cancel(e *event) {
 	var trade *event
 	for _, earlier := range slices.Backward(between(e.position.events, 0, e.date)) {
-		if earlier.kind != e.kind || earlier.cancels || earlier.purse != e.purse || !earlier.quantity.Equal(e.quantity.Neg()) {
+		if earlier.kind != e.kind || earlier.cancels || earlier.cashBalance != e.cashBalance || !earlier.quantity.Equal(e.quantity.Neg()) {
 			continue
 		}
 		miss := func(trade *event) num { return trade.worth().Sub(e.amount.Abs()).Abs() }

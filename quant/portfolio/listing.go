@@ -7,7 +7,7 @@ import (
 
 // list gives a position its currency and its instrument, from its first event with shares.
 func (b *book) list(p *position, e *event) {
-	p.currency = e.purse.currency
+	p.currency = e.cashBalance.currency
 	listing, unit := b.listingOf(e)
 	if b.rateOn(p.currency, listing, e.date).rate == 0 {
 		listing, unit = p.currency, 0 // its prices cannot be converted, so the amounts must serve
@@ -81,9 +81,9 @@ func (b *book) unitPrice(e *event) num {
 	if !perUnit && in.multiplier != one {
 		price = price.Mul(in.multiplier)
 	}
-	disagrees := listing == e.purse.currency && !comesTo(toFloat(price)*toFloat(e.quantity.Abs()), toFloat(worth))
+	disagrees := listing == e.cashBalance.currency && !comesTo(toFloat(price)*toFloat(e.quantity.Abs()), toFloat(worth))
 	if !worth.IsZero() && (price.IsZero() || disagrees || listing != in.currency) {
-		price, listing = divide(worth, e.quantity.Abs()).RoundHAZ(places), e.purse.currency
+		price, listing = divide(worth, e.quantity.Abs()).RoundHAZ(places), e.cashBalance.currency
 	}
 	if listing != in.currency {
 		price = price.Mul(fromFloat(b.rateOn(listing, in.currency, e.date).rate)).RoundHAZ(places)

@@ -44,7 +44,7 @@ func (b *book) pairMergers(mergers []*event) {
 			for _, e := range between(mergers, arrival.date-postingDays, arrival.date+postingDays) {
 				isFree := e.kind == Merger && e.departs() && e.counterpart == nil
 				isAlike := e.short == arrival.short && e.isOfOption() == arrival.isOfOption()
-				if isFree && isAlike && e.purse == arrival.purse && fit(arrival, e) {
+				if isFree && isAlike && e.cashBalance == arrival.cashBalance && fit(arrival, e) {
 					found = append(found, e)
 				}
 			}
@@ -117,7 +117,7 @@ func (b *book) joinCashToMergers(redemptions []*event) {
 			continue
 		}
 		for _, e := range between(paid.position.events, paid.date-postingDays, paid.date+postingDays) {
-			if e.kind == Merger && e.quantity.IsNeg() && e.purse == paid.purse {
+			if e.kind == Merger && e.quantity.IsNeg() && e.cashBalance == paid.cashBalance {
 				e.absorb(paid)
 				break
 			}

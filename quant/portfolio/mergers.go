@@ -11,7 +11,7 @@ func (b *book) merge(e *event) {
 	if e.departure == nil {
 		b.markFromEntry(e)
 		b.hole(p.account, "%s %s replaced shares that the ledger never acquired. They count as paid in, and no gain is given for them.", e.quantity, p.security.symbol)
-		b.flow(p.account, e.amount, e.purse.currency)
+		b.flow(p.account, e.amount, e.cashBalance.currency)
 		b.addFromOutside(p, lot{stake: stake{quantity: e.quantity}, unknown: true})
 		return
 	}

@@ -16,7 +16,7 @@ type move struct {
 }
 
 func (m *move) date() calendar.Date { return m.events[0].date }
-func (m *move) account() *account   { return m.events[0].purse.account }
+func (m *move) account() *account   { return m.events[0].cashBalance.account }
 
 // add takes in a transfer. Written options leave as a positive quantity, and arrive as a negative one.
 func (m *move) add(e *event) {
@@ -70,7 +70,7 @@ func (m *move) key() moveKey {
 	if e := m.events[0]; e.kind == Transfer {
 		return moveKey{security: e.position.security, size: m.size.Abs().String(), short: e.short}
 	}
-	return moveKey{currency: m.events[0].purse.currency, size: m.size.Abs().String()}
+	return moveKey{currency: m.events[0].cashBalance.currency, size: m.size.Abs().String()}
 }
 
 func (b *book) collectMoves() (moves []*move) {
@@ -89,7 +89,7 @@ func (b *book) collectMoves() (moves []*move) {
 	for _, e := range b.events {
 		switch e.kind {
 		case Deposit, Withdrawal:
-			if e.purse.account.counted {
+			if e.cashBalance.account.counted {
 				moves = append(moves, &move{[]*event{e}, e.amount})
 			}
 		case Transfer:
@@ -150,7 +150,7 @@ func (b *book) pair(departure, arrival *move) {
 
 // holdInTransit keeps cash that has left an account in the total until it reaches the other.
 func (b *book) holdInTransit(e *event) {
-	if c := e.purse.currency; e.purse.account.counted {
+	if c := e.cashBalance.currency; e.cashBalance.account.counted {
 		c.cash = c.cash.Sub(e.amount).Add(e.unreturned)
 		b.receive(e, fees, e.unreturned)
 	}

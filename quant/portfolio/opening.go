@@ -30,25 +30,25 @@ func (a *account) mayInfer(stated calendar.Date) bool {
 func (e *event) statesCash() bool { return e.kind == Balance && e.position == nil }
 
 func (b *book) planOpeningCash() {
-	fromList := map[*purse]bool{}
+	fromList := map[*cashBalance]bool{}
 	for _, e := range b.events {
-		p := e.purse
+		balance := e.cashBalance
 		switch {
 		case !e.statesCash() && e.kind != runningCash:
-		case p.stated.IsZero() || e.date < p.stated:
-			p.stated, p.opening, fromList[p] = e.date, e.amount, e.statesCash()
-		case e.date == p.stated && e.statesCash() && fromList[p]:
-			p.opening = p.opening.Add(e.amount)
+		case balance.stated.IsZero() || e.date < balance.stated:
+			balance.stated, balance.opening, fromList[balance] = e.date, e.amount, e.statesCash()
+		case e.date == balance.stated && e.statesCash() && fromList[balance]:
+			balance.opening = balance.opening.Add(e.amount)
 		}
 	}
 	for _, e := range b.events {
-		if p := e.purse; p != nil && e.date <= p.stated {
-			p.opening = p.opening.Sub(e.cash())
+		if balance := e.cashBalance; balance != nil && e.date <= balance.stated {
+			balance.opening = balance.opening.Sub(e.cash())
 		}
 	}
-	for p := range fromList {
-		if !p.account.mayInfer(p.stated) {
-			p.opening, p.stated = zero, 0
+	for balance := range fromList {
+		if !balance.account.mayInfer(balance.stated) {
+			balance.opening, balance.stated = zero, 0
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 // open gives an account its opening balances.
 func (b *book) open(a *account) {
 	var statedOn calendar.Date
-	for _, p := range a.purses {
+	for _, p := range a.cashBalances {
 		if !p.opening.IsZero() {
 			b.pay(p, p.opening)
 			b.flow(a, p.opening, p.currency)
@@ -102,7 +102,7 @@ func (p *position) trial(cost num) (final num, ok bool) {
 		case e.date > p.account.listed || !ok:
 		case e.cancels && e.kind != inTransit:
 			ok = false
-		case e.kind == Buy && e.purse.currency == p.currency && e.options == nil:
+		case e.kind == Buy && e.cashBalance.currency == p.currency && e.options == nil:
 			trial.add(lot{stake: stake{quantity: e.quantity, cost: e.accrued().Sub(e.amount)}, acquired: e.date})
 		case e.kind == Sell && !held.Add(e.quantity).IsNeg() && p.lots.method != HIFO:
 			trial.take(e.quantity.Neg(), nil)

@@ -22,7 +22,7 @@ func (b *book) linkOptionEnds(p *position) {
 		if p.running.IsNeg() {
 			end.kind = Assignment
 		}
-		end.position, end.purse, end.link().implied = p, last.purse, true
+		end.position, end.cashBalance, end.link().implied = p, last.cashBalance, true
 		p.events = append(p.events, end)
 		b.linkDelivery(end)
 		if end.counterpart == nil {
@@ -81,13 +81,13 @@ func (b *book) contracts(end *event) num {
 func (b *book) endOption(e *event) {
 	p := e.position
 	if e.counterpart != nil { // the trade of the shares takes the premium
-		b.earn(p.account, p.security, realized, e.amount, e.purse.currency)
+		b.earn(p.account, p.security, realized, e.amount, e.cashBalance.currency)
 		return
 	}
 	quantity := b.contracts(e)
 	switch {
 	case quantity.IsZero():
-		b.flow(p.account, e.amount, e.purse.currency)
+		b.flow(p.account, e.amount, e.cashBalance.currency)
 		return
 	case e.implied:
 		b.note(p.account, "%s is taken to have expired on %s, since the ledger goes on and has no other end for it.", p.security.symbol, e.date)

@@ -32,7 +32,7 @@ func (b *book) linkOptionSplits(mergers []*event) {
 			continue
 		}
 		departure := b.schedule(e.date, Merger)
-		departure.position, departure.purse, departure.quantity = old, e.purse, held.Neg()
+		departure.position, departure.cashBalance, departure.quantity = old, e.cashBalance, held.Neg()
 		departure.link().counterpart, departure.short = e.position, held.IsNeg()
 		e.link().departure, e.short, e.unheld = departure, held.IsNeg(), false
 		e.quantity = e.quantity.Add(held)

@@ -55,7 +55,7 @@ func (b *book) readLedgerRates() {
 		if worth >= leastWorth && implied > 0 && (e.rate == 0 || apart(e.rate, implied) > 1.05) {
 			e.rate = implied
 		}
-		addRate(e.purse.currency, listing, e.date, e.rate, ofLedger)
+		addRate(e.cashBalance.currency, listing, e.date, e.rate, ofLedger)
 	}
 	for len(conversions) > 0 {
 		var today []*event
@@ -75,13 +75,13 @@ func (b *book) readLedgerRates() {
 
 // readConversions takes the rate of a day's conversions, if they are between two currencies and each has both sides.
 func readConversions(sides []*event) (paired bool) {
-	from := sides[0].purse.currency
+	from := sides[0].cashBalance.currency
 	var to *currency
 	var given, got float64
 	var unmatched, direction int
 	for _, e := range sides {
 		direction += e.amount.Sign()
-		switch c := e.purse.currency; {
+		switch c := e.cashBalance.currency; {
 		case c == from:
 			given += toFloat(e.amount.Abs())
 			unmatched++
@@ -108,7 +108,7 @@ func (b *book) listingOf(e *event) (*currency, float64) {
 	case pence:
 		return b.currency(pounds), 0.01
 	case e.Currency:
-		return e.purse.currency, 1
+		return e.cashBalance.currency, 1
 	default:
 		return b.currency(code), 1
 	}

@@ -139,7 +139,7 @@ func (f *fitting) addLedgerPayouts(payouts []Payout, p *position) []Payout {
 		isKnown := func(other Payout) bool { return daysApart(other.Date, e.date) <= postingDays }
 		if e.kind == Dividend && held.IsPos() && e.amount.IsPos() && !slices.ContainsFunc(others, isKnown) {
 			gross := e.amount.Add(e.money(toNum(e.Tax).Add(toNum(e.Fee))))
-			payouts = append(payouts, Payout{e.date, toFloat(gross) / toFloat(held) * f.rateOn(e.purse.currency, f.in.currency, e.date).rate})
+			payouts = append(payouts, Payout{e.date, toFloat(gross) / toFloat(held) * f.rateOn(e.cashBalance.currency, f.in.currency, e.date).rate})
 		}
 	}, nil)
 	return payouts

@@ -44,7 +44,7 @@ func (b *book) reconcile(statements []*event) {
 		case runningCash:
 			b.reconcileRunning(e)
 		case Balance:
-			a := e.purse.account
+			a := e.cashBalance.account
 			if balances[a] == nil {
 				accounts = append(accounts, a)
 			}
@@ -69,46 +69,46 @@ func (b *book) startReconciliation(a *account, of string) *Reconciliation {
 }
 
 func (b *book) reconcileRunning(e *event) {
-	p := e.purse
-	if p.running == nil {
-		p.running = b.startReconciliation(p.account, OfRunningCash)
+	balance := e.cashBalance
+	if balance.running == nil {
+		balance.running = b.startReconciliation(balance.account, OfRunningCash)
 	}
-	p.running.Date = b.day
+	balance.running.Date = b.day
 	if e.passing {
-		b.compareCash(p, e.amount, p.running)
+		b.compareCash(balance, e.amount, balance.running)
 	} else {
-		b.settleCash(p, e.amount, p.running)
+		b.settleCash(balance, e.amount, balance.running)
 	}
 }
 
 func (b *book) reconcileCash(a *account, balances []*event) {
-	stated := map[*purse]num{}
+	stated := map[*cashBalance]num{}
 	for _, e := range balances {
 		if e.statesCash() {
-			stated[e.purse] = stated[e.purse].Add(e.amount)
+			stated[e.cashBalance] = stated[e.cashBalance].Add(e.amount)
 		}
 	}
 	if len(stated) == 0 {
 		return
 	}
 	r := b.startReconciliation(a, OfCash)
-	for _, p := range a.purses {
-		if amount, isStated := stated[p]; isStated {
-			b.settleCash(p, amount, r)
+	for _, balance := range a.cashBalances {
+		if amount, isStated := stated[balance]; isStated {
+			b.settleCash(balance, amount, r)
 		}
 	}
 }
 
-// compareCash records a check, and returns what the purse lacks.
-func (b *book) compareCash(p *purse, stated num, r *Reconciliation) num {
+// compareCash records a check, and returns what the cash balance lacks.
+func (b *book) compareCash(balance *cashBalance, stated num, r *Reconciliation) num {
 	r.Checked++
-	r.Inferred = r.Inferred || p.stated == b.day && !p.opening.IsZero()
-	difference := stated.Sub(p.cash)
+	r.Inferred = r.Inferred || balance.stated == b.day && !balance.opening.IsZero()
+	difference := stated.Sub(balance.cash)
 	if difference.Abs().LessThan(hundredth) {
 		return zero
 	}
 	if !isRounding(difference) {
-		r.Differences = append(r.Differences, Difference{Date: b.day, Currency: p.currency.code, Ledger: toDecimal(p.cash), Stated: toDecimal(stated)})
+		r.Differences = append(r.Differences, Difference{Date: b.day, Currency: balance.currency.code, Ledger: toDecimal(balance.cash), Stated: toDecimal(stated)})
 	}
 	return difference
 }
@@ -116,18 +116,18 @@ func (b *book) compareCash(p *purse, stated num, r *Reconciliation) num {
 // isRounding reports whether a difference is the cent that a broker gains or loses by rounding each row.
 func isRounding(difference num) bool { return toFloat(difference.Abs()) < 0.015 }
 
-func (b *book) settleCash(p *purse, stated num, r *Reconciliation) {
-	difference := b.compareCash(p, stated, r)
+func (b *book) settleCash(balance *cashBalance, stated num, r *Reconciliation) {
+	difference := b.compareCash(balance, stated, r)
 	if difference.IsZero() {
 		return
 	}
-	b.pay(p, difference)
+	b.pay(balance, difference)
 	if isRounding(difference) {
-		b.earn(p.account, nil, fees, difference, p.currency)
+		b.earn(balance.account, nil, fees, difference, balance.currency)
 		return
 	}
-	b.hole(p.account, "the stated cash differs from the ledger's by %s %s, which counts as paid in or out.", difference.StringFixed(2), p.currency.code)
-	b.flow(p.account, difference, p.currency)
+	b.hole(balance.account, "the stated cash differs from the ledger's by %s %s, which counts as paid in or out.", difference.StringFixed(2), balance.currency.code)
+	b.flow(balance.account, difference, balance.currency)
 }
 
 func (b *book) reconcileHoldings(a *account, balances []*event) {

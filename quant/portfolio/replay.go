@@ -53,7 +53,7 @@ func (b *book) passDay(events []*event) {
 	b.noteMorning()
 	moves, events := cutStage(events, stageMove)
 	b.unconvertible = slices.ContainsFunc(moves, func(e *event) bool {
-		return e.kind == Exchange && b.rateOn(e.purse.currency, b.base, b.day).rate == 0
+		return e.kind == Exchange && b.rateOn(e.cashBalance.currency, b.base, b.day).rate == 0
 	})
 	// Exports rarely give the time, so what cannot be done yet waits for the rest of the day.
 	waiting := b.applyReady(b.applyReady(moves, true), false)
@@ -108,20 +108,20 @@ func (b *book) apply(e *event) {
 	if b.failure != nil {
 		return
 	}
-	if e.purse != nil {
-		b.pay(e.purse, e.cash())
+	if e.cashBalance != nil {
+		b.pay(e.cashBalance, e.cash())
 	}
 	switch e.kind {
 	case Buy, Sell:
 		b.trade(e)
 	case Deposit, Withdrawal:
-		b.flow(e.purse.account, e.amount, e.purse.currency)
+		b.flow(e.cashBalance.account, e.amount, e.cashBalance.currency)
 	case Dividend, Interest, Fee, Tax:
 		b.income(e)
 	case Exchange:
 		// Its other side may be left out of the totals, which must not look like a loss.
 		if b.unconvertible {
-			b.flow(e.purse.account, e.amount, e.purse.currency)
+			b.flow(e.cashBalance.account, e.amount, e.cashBalance.currency)
 		}
 	case inTransit:
 		b.holdInTransit(e)
@@ -157,12 +157,12 @@ func (b *book) applyRare(e *event) {
 	}
 }
 
-// noteOverdrafts flags each purse the first time that a day ends with it overdrawn.
+// noteOverdrafts flags each cash balance the first time that a day ends with it overdrawn.
 func (b *book) noteOverdrafts(moves []*event) {
 	for _, e := range moves {
-		if p := e.purse; p.cash.IsNeg() && !p.overdrawn {
-			p.overdrawn = true
-			b.hole(p.account, "cash falls to %s %s: deposits or an opening balance are missing, unless that was borrowed.", p.cash.StringFixed(2), p.currency.code)
+		if balance := e.cashBalance; balance.cash.IsNeg() && !balance.overdrawn {
+			balance.overdrawn = true
+			b.hole(balance.account, "cash falls to %s %s: deposits or an opening balance are missing, unless that was borrowed.", balance.cash.StringFixed(2), balance.currency.code)
 		}
 	}
 }

@@ -168,8 +168,8 @@ func (b *book) recordClosedLot(p *position, l *lot, deal *stake) {
 func (b *book) recordIncome(e *event, s *security, which part, amount num) {
 	kinds := [partCount]Kind{dividends: Dividend, interest: Interest, fees: Fee, taxes: Tax}
 	income := Income{
-		Date: b.day, Kind: kinds[which], Account: e.purse.account.name, Symbol: e.Symbol, Currency: e.purse.currency.code,
-		Amount: toDecimal(amount), Worth: toDecimal(b.convert(amount, e.purse.currency, b.base)),
+		Date: b.day, Kind: kinds[which], Account: e.cashBalance.account.name, Symbol: e.Symbol, Currency: e.cashBalance.currency.code,
+		Amount: toDecimal(amount), Worth: toDecimal(b.convert(amount, e.cashBalance.currency, b.base)),
 	}
 	if s != nil {
 		income.Symbol = s.symbol

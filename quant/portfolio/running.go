@@ -5,12 +5,12 @@ import (
 	"slices"
 )
 
-// runningDay is a day on which a purse has running balances.
+// runningDay is a day on which a cash balance has running balances.
 type runningDay struct {
 	// check states the last of them, plus what was entered after it.
 	check  *event
 	stated []num
-	// entered is the sum of all the purse's entries up to the day's close.
+	// entered is the sum of all the cash balance's entries up to the day's close.
 	entered num
 }
 
@@ -19,35 +19,35 @@ func (b *book) scheduleRunningCash() {
 	if !slices.ContainsFunc(b.events, func(e *event) bool { return e.CashAfter.Valid }) {
 		return
 	}
-	asWritten := slices.DeleteFunc(slices.Clone(b.events), func(e *event) bool { return e.purse == nil })
+	asWritten := slices.DeleteFunc(slices.Clone(b.events), func(e *event) bool { return e.cashBalance == nil })
 	slices.SortStableFunc(asWritten, func(x, y *event) int {
 		return cmp.Or(byDate(x, y), cmp.Compare(x.order, y.order), cmp.Compare(x.serial, y.serial))
 	})
-	days, entered := map[*purse][]*runningDay{}, map[*purse]num{}
+	days, entered := map[*cashBalance][]*runningDay{}, map[*cashBalance]num{}
 	for _, e := range asWritten {
-		p := e.purse
-		entered[p] = entered[p].Add(e.cash())
+		balance := e.cashBalance
+		entered[balance] = entered[balance].Add(e.cash())
 		var today *runningDay
-		if n := len(days[p]); n > 0 && days[p][n-1].check.date == e.date {
-			today = days[p][n-1]
+		if n := len(days[balance]); n > 0 && days[balance][n-1].check.date == e.date {
+			today = days[balance][n-1]
 		}
 		switch {
 		case today == nil && !e.CashAfter.Valid:
 			continue
 		case today == nil:
 			today = &runningDay{check: b.schedule(e.date, runningCash)}
-			today.check.purse = p
-			days[p] = append(days[p], today)
+			today.check.cashBalance = balance
+			days[balance] = append(days[balance], today)
 		}
-		today.entered = entered[p]
+		today.entered = entered[balance]
 		today.check.amount = today.check.amount.Add(e.cash())
 		if e.CashAfter.Valid {
 			today.check.amount = e.money(toNum(e.CashAfter.Decimal))
 			today.stated = append(today.stated, today.check.amount)
 		}
 	}
-	for _, ofPurse := range days {
-		settleRunningDays(ofPurse)
+	for _, ofBalance := range days {
+		settleRunningDays(ofBalance)
 	}
 }
 

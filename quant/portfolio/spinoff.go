@@ -89,7 +89,7 @@ func (e *event) parent(symbol string) *position {
 
 // spinOffShare returns the fraction of the parent's cost that moves: as stated, or by the two holdings' values that day.
 func (b *book) spinOffShare(e *event, parent *position) (share num, known bool) {
-	if stated := b.convert(e.amount.Abs(), e.purse.currency, parent.currency); stated.IsPos() && stated.LessThanOrEqual(parent.held.cost) {
+	if stated := b.convert(e.amount.Abs(), e.cashBalance.currency, parent.currency); stated.IsPos() && stated.LessThanOrEqual(parent.held.cost) {
 		return divide(stated, parent.held.cost), true
 	}
 	in := e.position.instrument

@@ -24,7 +24,7 @@ func (e *event) unbacked() num {
 // deal returns shares that change hands for an amount of cash, in the terms of the event's position.
 func (b *book) deal(e *event, quantity, amount num) stake {
 	p, paid := e.position, amount.Neg()
-	from, listing := e.purse.currency, p.instrument.currency
+	from, listing := e.cashBalance.currency, p.instrument.currency
 	if from == p.currency && p.currency == listing {
 		return stake{quantity, paid, paid}
 	}
@@ -44,7 +44,7 @@ func (b *book) trade(e *event) {
 	p, amount := e.position, e.amount
 	if e.cancels {
 		b.hole(p.account, "a trade of %s was cancelled that the ledger lacks. Its shares and cash count as paid in or out.", p.security.symbol)
-		b.flow(p.account, amount, e.purse.currency)
+		b.flow(p.account, amount, e.cashBalance.currency)
 		b.crossEdge(p, lot{stake: stake{quantity: e.quantity}, unknown: true})
 		return
 	}
@@ -170,8 +170,8 @@ func (b *book) receiveWithoutShares(e *event) {
 		b.realize(p, &lot{}, &deal)
 		return
 	}
-	b.hole(p.account, "%s %s was paid for %s, which the ledger does not hold. It counts as paid in.", e.amount.StringFixed(2), e.purse.currency.code, p.security.symbol)
-	b.flow(p.account, e.amount, e.purse.currency)
+	b.hole(p.account, "%s %s was paid for %s, which the ledger does not hold. It counts as paid in.", e.amount.StringFixed(2), e.cashBalance.currency.code, p.security.symbol)
+	b.flow(p.account, e.amount, e.cashBalance.currency)
 }
 
 // income books a dividend, interest, a fee or a tax, each before what was withheld from it.
@@ -202,8 +202,8 @@ func (b *book) receive(e *event, which part, amount num) {
 	if e.position != nil {
 		s = e.position.security
 	}
-	b.earn(e.purse.account, s, which, amount, e.purse.currency)
-	if b.query.Records && b.inPeriod && e.purse.account.counted && !amount.IsZero() {
+	b.earn(e.cashBalance.account, s, which, amount, e.cashBalance.currency)
+	if b.query.Records && b.inPeriod && e.cashBalance.account.counted && !amount.IsZero() {
 		b.recordIncome(e, s, which, amount)
 	}
 }
