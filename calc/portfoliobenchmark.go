@@ -8,7 +8,6 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/pfin/pfin/api"
-	"github.com/pfin/pfin/quant/calendar"
 	"github.com/pfin/pfin/quant/portfolio"
 )
 
@@ -90,48 +89,4 @@ func cents(amount float64) api.Money { return api.Cents(decimal.NewFromFloat(amo
 
 func roundTo(value float64, places int) float64 {
 	return math.Round(value*math.Pow10(places)) / math.Pow10(places)
-}
-
-// chartPoints thins the report's days for a chart. It keeps the first, the last, and the highest and lowest values.
-func (r replayed) chartPoints(growth History, benchmark shadow) (points []api.ChartPoint) {
-	const most = 120
-	last := len(r.Days) - 1
-	stride := last/(most-3) + 1
-	highest, lowest := 0, 0
-	for i, day := range r.Days {
-		if day.Value.GreaterThan(r.Days[highest].Value) {
-			highest = i
-		}
-		if day.Value.LessThan(r.Days[lowest].Value) {
-			lowest = i
-		}
-	}
-	paidIn := r.Start
-	for i, day := range r.Days {
-		if i > 0 && (!day.PaidIn.IsZero() || !day.PaidOut.IsZero()) {
-			paidIn = paidIn.Add(day.PaidIn).Sub(day.PaidOut)
-		}
-		if i != 0 && i != highest && i != lowest && (last-i)%stride != 0 {
-			continue
-		}
-		point := api.ChartPoint{Day: day.Date, Equity: exactly(day.Value), PaidIn: exactly(paidIn), Return: returnBy(growth, day.Date)}
-		if benchmark.values != nil {
-			point.BenchmarkValue = new(cents(benchmark.values[i]))
-			point.BenchmarkReturn = new(roundTo(benchmark.growth[i]-1, 6))
-		}
-		points = append(points, point)
-	}
-	return points
-}
-
-// returnBy is nil if the portfolio has no time-weighted return.
-func returnBy(growth History, day calendar.Date) *float64 {
-	if growth.Dates == nil {
-		return nil
-	}
-	if day < growth.Dates[0] {
-		return new(0.0)
-	}
-	level, _ := growth.closeOn(day)
-	return new(roundTo(level-1, 6))
 }

@@ -227,7 +227,7 @@ func TestAPriceFileIsImportedAndAPeriodCompared(t *testing.T) {
 
 	b.visit(tr, "portfolios?period=All&chart=return")
 	b.sees("$1,500.00", "+50.00%", "+20.00%", "since the start", "Return by year")
-	b.lacks("Low ") // the points keep the value's extremes, and not the return's
+	b.sees("Low 0.00%, high 50.00%")
 	b.press("1Y")
 	b.sees("in the past year", "Return by month")
 	b.lacks("+50.00%\nWithout")

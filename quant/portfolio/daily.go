@@ -39,6 +39,9 @@ type Day struct {
 	overdrawn bool
 }
 
+// Cents is the value as a float, for drawing.
+func (d Day) Cents() float64 { return d.value }
+
 func inCents(amount num) float64 { return math.Round(toFloat(amount) * 100) }
 
 // changed notes that an instrument's price or holdings are not what they were.

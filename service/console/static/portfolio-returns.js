@@ -18,14 +18,14 @@ import { periodPicker, periodWords } from "./portfolio-scope.js";
 
 /** @param {Returns} returns @param {boolean} asReturn */
 function growthChart({ values = [], currency, benchmark }, asReturn) {
-  // The empty day before the first deposit would only flatten the lines. It is also the one low that the service keeps.
+  // The empty day before the first deposit would only flatten the lines.
   const points = !asReturn && Number(values[0].equity) === 0 ? values.slice(1) : values;
   const days = points.map((point) => point.day);
   const column = (/** @type {keyof Point} */ field) => points.map((point) => (point[field] === undefined ? null : Number(point[field])));
   const compared = benchmark ? [{ name: benchmark.symbol, benchmark: true, values: column(asReturn ? "benchmark_return" : "benchmark_value") }] : [];
-  if (asReturn) return lineChart({ days, extremes: false, format: rate, axisFormat: percent, series: [{ name: "Return", values: column("return") }, ...compared] });
+  if (asReturn) return lineChart({ days, format: rate, axisFormat: percent, series: [{ name: "Return", values: column("return") }, ...compared] });
   const series = [{ name: "Value", values: column("equity") }, { name: "Paid in", values: column("paid_in") }, ...compared];
-  return lineChart({ days, extremes: points === values ? undefined : false, format: moneyFormat(currency), series });
+  return lineChart({ days, format: moneyFormat(currency), series });
 }
 
 /** @param {Scope} scope @param {Returns} returns */
