@@ -23,6 +23,9 @@ func complete(e *portfolio.Entry, other portfolio.Entry) (gained bool) {
 	if !e.Fee.IsZero() || !e.Tax.IsZero() { // exports divide the same charges differently
 		other.Fee, other.Tax = e.Fee, e.Tax
 	}
+	if e.Effect == portfolio.Nets && other.Effect != "" && other.Effect != portfolio.Nets {
+		e.Effect = ""
+	}
 	return fillIn(e, &other) || gained
 }
 

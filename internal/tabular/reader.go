@@ -33,6 +33,8 @@ type Table struct {
 	IsHeader func(Header) bool
 	// Wanted completes "found no header with …".
 	Wanted string
+	// LazyQuotes takes a quote within a cell as text, for a maker that does not double them.
+	LazyQuotes bool
 }
 
 // Options settle what a file may leave open. Their zero values let the file decide.
@@ -107,6 +109,7 @@ func openText(source io.Reader, table Table, options Options) (*Reader, error) {
 		return nil, err
 	}
 	r.csv = newCSV(r.lines, separator)
+	r.csv.LazyQuotes = table.LazyQuotes
 	return r, nil
 }
 

@@ -18,7 +18,7 @@ import (
 	"github.com/pfin/pfin/ops"
 )
 
-var amounts = Table{func(h Header) bool { return h.Has("date", "netamount") }, "Date and Net Amount"}
+var amounts = Table{IsHeader: func(h Header) bool { return h.Has("date", "netamount") }, Wanted: "Date and Net Amount"}
 
 // read returns a file's rows as "time=amount", or its error.
 func read(source io.Reader, options Options) string {

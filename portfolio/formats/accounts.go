@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/pfin/pfin/ops/schema"
 	"github.com/pfin/pfin/quant/portfolio"
 )
@@ -34,6 +36,7 @@ var (
 // newAccount takes a number, a name, or a name and a number from what a row writes.
 func newAccount(written, name string) Account {
 	const longestID, longestName = 32, 40
+	written = norm.NFC.String(written)
 	a := Account{Number: written, Partial: true}
 	rest := ""
 	if end := hiddenNumber.FindStringSubmatchIndex(written); end != nil {
@@ -44,7 +47,7 @@ func newAccount(written, name string) Account {
 		a.Number, a.Partial = notInAccount.ReplaceAllString(number, ""), false
 		a.ID, rest = lastFour(a.Number), strings.Replace(written, number, "", 1)
 	} else {
-		a.ID = strings.Trim(shorten(notInAccount.ReplaceAllString(written, "-"), longestID), "-")
+		a.ID = strings.Trim(shorten(notInAccount.ReplaceAllString(withoutAccents(written), "-"), longestID), "-")
 		if !strings.ContainsAny(written, "0123456789") || strings.Contains(written, " ") {
 			rest = written
 		}
@@ -57,6 +60,10 @@ func newAccount(written, name string) Account {
 	a.Tax = taxTreatmentOf(a.Name)
 	return a
 }
+
+var accents = regexp.MustCompile(`\p{Mn}`)
+
+func withoutAccents(text string) string { return accents.ReplaceAllString(norm.NFD.String(text), "") }
 
 var treatmentsByName = []struct {
 	pattern   *regexp.Regexp

@@ -1,68 +1,13 @@
 package formats
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/csv"
-	"errors"
-	"io"
 	"regexp"
 	"strings"
 	"time"
 
 	"github.com/pfin/pfin/ops"
 )
-
-// activityRow is a row of data in Interactive Brokers' Activity Statement.
-// Every line starts with the name of its section, and each section has headers of its own.
-type activityRow struct {
-	line           int
-	titles, values []string
-}
-
-func (r activityRow) section() string { return r.values[0] }
-
-// get returns the cell under a title. A title that ends in a space is the start of one.
-func (r activityRow) get(title string) string {
-	for i, known := range r.titles[:min(len(r.titles), len(r.values))] {
-		if known == title || strings.HasSuffix(title, " ") && strings.HasPrefix(known, title) {
-			return strings.TrimSpace(r.values[i])
-		}
-	}
-	return ""
-}
-
-// isTotal reports whether the row sums up others, though it is marked as data.
-func (r activityRow) isTotal() bool {
-	return len(r.values) > 2 && strings.HasPrefix(r.values[2], "Total")
-}
-
-// eachActivityRow visits the rows of data.
-func eachActivityRow(file []byte, visit func(activityRow) error) error {
-	reader := csv.NewReader(bytes.NewReader(file))
-	reader.FieldsPerRecord, reader.LazyQuotes = -1, true
-	headers := map[string][]string{}
-	for {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil || len(headers) > maxSections {
-			return ops.Invalid("file", "the Activity Statement is not whole CSV").WithHint("Download it again")
-		}
-		line, _ := reader.FieldPos(0)
-		row := activityRow{line: line, titles: headers[cells[0]], values: cells}
-		switch {
-		case len(cells) < 3:
-		case cells[1] == "Header":
-			headers[cells[0]] = cells
-		case cells[1] == "Data" && !row.isTotal():
-			if err := visit(row); err != nil {
-				return err
-			}
-		}
-	}
-}
 
 // activityReader turns an Activity Statement into the records of a Flex query, which the same layouts then read.
 type activityReader struct {
@@ -78,6 +23,7 @@ type activityReader struct {
 
 func convertActivity(file []byte, into *tables) error {
 	into.format, into.broker = "Interactive Brokers Activity Statement", "Interactive Brokers"
+	into.mayBeResaved = true
 	a := activityReader{
 		flexReader:  flexReader{into: into, statement: map[string]string{}, used: map[string]bool{}},
 		instruments: map[string]activityRow{}, reorganized: map[string]bool{}, traded: map[[2]string]bool{},
@@ -143,10 +89,15 @@ func isoDate(written string) string {
 	return day.Format(time.DateOnly)
 }
 
+var timeOfDay = regexp.MustCompile(`,? (\d\d?:\d\d.*)$`)
+
 // cutTime splits "2025-01-02, 09:30:00".
 func cutTime(stamp string) (day, clock string) {
-	day, clock, _ = strings.Cut(stamp, " ")
-	return strings.TrimSuffix(day, ","), clock
+	at := timeOfDay.FindStringSubmatchIndex(stamp)
+	if at == nil {
+		return stamp, ""
+	}
+	return stamp[:at[0]], stamp[at[2]:]
 }
 
 // actionSubject matches the end of "OLD(US...) Split 1 for 5 (NEW, NEW CORP, US...)", which names the shares that move.

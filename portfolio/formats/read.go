@@ -59,7 +59,7 @@ func converterFor(file []byte) converter {
 		return convertOFX
 	case isMarkup && bytes.Contains(start, []byte("<FLEX")):
 		return convertFlex
-	case bytes.HasPrefix(start, []byte("STATEMENT,HEADER,")) && bytes.Contains(start, []byte("TITLE,ACTIVITY")):
+	case (tabular.IsWorkbook(file) || bytes.Contains(start, []byte("ACTIVITY"))) && isActivityStatement(file):
 		return convertActivity
 	case bytes.HasPrefix(start, []byte("{")), bytes.HasPrefix(bytes.Join(bytes.Fields(start), nil), []byte("[{")):
 		return convertJSON
@@ -94,7 +94,10 @@ func readDocument(file []byte, convert converter, options Options) (*Statement, 
 	if len(tables.lines) == 0 {
 		return nil, ErrNoRows
 	}
-	options.Layout, options.Remembered, options.Decimal = nil, nil, string(tabular.Point)
+	options.Layout, options.Remembered = nil, nil
+	if !tables.mayBeResaved {
+		options.Decimal = string(tabular.Point)
+	}
 	r := newReading(options)
 	r.lines, r.statement.Warnings = tables.lines, tables.warnings
 	if err := r.readRows(tables.text.Bytes()); err != nil {

@@ -13,7 +13,9 @@ type converter func(file []byte, into *tables) error
 type tables struct {
 	format, broker string
 	warnings       []string
-	text           bytes.Buffer
+	// mayBeResaved is true if a spreadsheet may have changed the decimal mark.
+	mayBeResaved bool
+	text         bytes.Buffer
 	// lines has the document's line for each line of the text.
 	lines  []int
 	titles []string

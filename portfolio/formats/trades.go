@@ -71,6 +71,9 @@ func (r *row) cashOfTrade(e portfolio.Entry, hasPrice bool) decimal.Decimal {
 		}
 		return minus(withSign(r.worthAtPrice(e, hasPrice), direction), charges)
 	}
+	if isAThousandth(amount.Decimal, e) {
+		r.fail(errors.New("its amount is a thousandth of its quantity times its price, so the mark in it may separate thousands"))
+	}
 	if r.layout.Amounts == amountsUnsigned {
 		amount.Decimal = withSign(amount.Decimal, direction)
 	}
@@ -78,6 +81,16 @@ func (r *row) cashOfTrade(e portfolio.Entry, hasPrice bool) decimal.Decimal {
 		return minus(plus(amount.Decimal, withSign(e.Accrued, direction)), charges)
 	}
 	return amount.Decimal
+}
+
+// isAThousandth reports whether an amount such as 1.970 fits its trade only as 1970.
+func isAThousandth(amount decimal.Decimal, e portfolio.Entry) bool {
+	if amount.Exponent() != -3 || e.Listing != "" {
+		return false
+	}
+	bare := portfolio.Entry{Kind: portfolio.Sell, Instrument: e.Instrument, Quantity: e.Quantity, Price: e.Price}
+	worth := bare.Signed().Amount
+	return amount.Abs().Shift(3).Sub(worth).Abs().LessThan(worth.Shift(-1))
 }
 
 // worthAtPrice returns what a trade's shares came to, with accrued interest and before charges.
