@@ -26,7 +26,7 @@ var adminOperations = []ops.Declaration{
 	GetFindingCharts, AdoptFinding, PruneFindings,
 	ImportDataset, ListArtifacts, PruneArtifacts, ListJobs,
 	LinkBroker, UnlinkBroker, ImportPrices, SyncPrices, ListPrices, RemovePrices, ConfirmPriceMove,
-	ListPriceSources, AddPriceSource, RemovePriceSource, ChooseListing,
+	ListPriceSources, AddPriceSource, RemovePriceSource, ChooseListing, WatchPrices,
 	PairPage, DetachPage, GetCandles,
 	ApproveGrant, RenewGrants, ListGrants, GetGrant, RevokeGrant, RevokeAllGrants,
 	CreateSession, OpenApproval, ListSessions, EndSession,

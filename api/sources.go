@@ -106,4 +106,8 @@ var (
 		Name: "choose_listing", Pack: PackAdmin, Effect: ops.Write,
 		Description: "Say which listing a symbol is. The next sync replaces its series with that one's.",
 	}
+	WatchPrices = &ops.Op[SymbolChoice, None]{
+		Name: "watch_prices", Pack: PackAdmin, Effect: ops.Write,
+		Description: "Have the sources keep a symbol current from now on, though it is not held or traded.",
+	}
 )

@@ -21,6 +21,7 @@ var sourceRows = []row{
 	{op: api.ChooseListing, input: func(w *world, _ int) string {
 		return fmt.Sprintf(`{"symbol": "NEW%d", "listing": "none"}`, w.next())
 	}},
+	{op: api.WatchPrices, input: func(w *world, _ int) string { return fmt.Sprintf(`{"symbol": "NEW%d"}`, w.next()) }},
 	{op: api.RemovePriceSource, input: func(w *world, _ int) string {
 		w.link()
 		do(w, api.AddPriceSource, alpacaSource)

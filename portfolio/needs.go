@@ -49,7 +49,8 @@ func (*Service) PriceNeeds(tx *store.Tx, ownerID string) ([]feeds.Need, error) {
 			return nil, err
 		}
 	}
-	return append(needs, rateNeeds(currencies)...), nil
+	library, err := market.List(tx, ownerID)
+	return append(needs, rateNeeds(currencies, library)...), err
 }
 
 func noteCurrencies(firstDays map[string]calendar.Date, entries []portfolio.Entry) {
@@ -62,17 +63,27 @@ func noteCurrencies(firstDays map[string]calendar.Date, entries []portfolio.Entr
 	}
 }
 
-// rateNeeds asks for each currency against the euro, from the first day of any, if there are several.
-func rateNeeds(firstDays map[string]calendar.Date) (needs []feeds.Need) {
-	if len(firstDays) < 2 {
+// rateNeeds asks for each currency against the euro, from the ledgers' first day, if there are several.
+// Those of the library count too, since any of its series may be taken as a benchmark.
+func rateNeeds(firstDays map[string]calendar.Date, library []market.Series) (needs []feeds.Need) {
+	currencies := slices.Collect(maps.Keys(firstDays))
+	for _, series := range library {
+		currency, _ := market.CurrencyAndUnit(series.Currency)
+		if currency != "" && !slices.Contains(currencies, currency) {
+			currencies = append(currencies, currency)
+		}
+	}
+	if len(firstDays) == 0 || len(currencies) < 2 {
 		return nil
 	}
 	from := slices.Min(slices.Collect(maps.Values(firstDays))).AddDays(-leadDays)
-	for currency := range firstDays {
-		if currency != "EUR" {
-			rate := source.Instrument{Symbol: "EUR" + currency, Currency: currency, Rate: true}
-			needs = append(needs, feeds.Need{Instrument: rate, From: from, Worth: math.MaxFloat32})
+	for _, currency := range currencies {
+		if currency == "EUR" {
+			continue
 		}
+		_, inLedger := firstDays[currency]
+		rate := source.Instrument{Symbol: "EUR" + currency, Currency: currency, Rate: true}
+		needs = append(needs, feeds.Need{Instrument: rate, From: from, Worth: math.MaxFloat32, Optional: !inLedger || len(firstDays) == 1})
 	}
 	return needs
 }

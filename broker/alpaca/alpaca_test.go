@@ -39,7 +39,7 @@ func buy(quantity, amount int64) api.PlannedOrder {
 }
 
 func TestConformance(t *testing.T) {
-	for mode, trouble := range map[api.Mode]alpacatest.Interceptor{api.ModePaperAlpaca: nil, api.ModeLive: alpacatest.Flaky()} {
+	for mode, trouble := range map[api.Mode]testenv.Interceptor{api.ModePaperAlpaca: nil, api.ModeLive: alpacatest.Flaky()} {
 		t.Run(string(mode), func(t *testing.T) {
 			server, account, client := start(t, mode)
 			server.Intercept(trouble)

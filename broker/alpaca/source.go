@@ -94,7 +94,7 @@ func (c priceClient) explain(err error, code string) error {
 	}
 	switch refused.status {
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return source.KeyRefused{Cause: ops.Public(err)}
+		return source.KeyRefused{Cause: ops.Public(err), Doubtful: refused.status == http.StatusForbidden}
 	case http.StatusTooManyRequests:
 		return source.Limited{Title: c.vendor.Title, Wait: time.Minute}
 	case http.StatusBadRequest, http.StatusUnprocessableEntity:

@@ -3,7 +3,6 @@ package alpaca_test
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"testing"
 
 	"github.com/pfin/pfin/api"
@@ -26,9 +25,7 @@ func startPrices(t *testing.T) (*alpacatest.Server, sourcetest.Vendor) {
 	}
 	return server, sourcetest.Vendor{
 		Source: alpaca.Prices{Hosts: server.Hosts, Keys: linked}, Key: keys.Secret, Has: source.Instrument{Symbol: "ACME"}, Lacks: "NONE",
-		Intercept: func(around func(http.ResponseWriter, *http.Request, func(http.ResponseWriter))) {
-			server.Intercept(around)
-		},
+		Intercept: server.Intercept,
 	}
 }
 

@@ -1,6 +1,7 @@
 package feeds
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"time"
@@ -16,7 +17,9 @@ const (
 	brokerKey = source.BrokerKey
 	// outageAfter is how many failures in a row show that the source is down, and not one symbol.
 	outageAfter = 3
-	retryDelay  = time.Hour
+	// checkKeyEvery is how many listings in a row may be refused before the key is checked again.
+	checkKeyEvery = 3
+	retryDelay    = time.Hour
 )
 
 // feed is a source as one owner has it.
@@ -32,6 +35,8 @@ type feed struct {
 	// stopped is why the source is asked nothing more.
 	stopped  *problem
 	failures int
+	// refusals counts the listings in a row that the source has refused.
+	refusals int
 	asked    bool
 	// waiting counts the symbols that a limit has kept back.
 	waiting int
@@ -92,6 +97,22 @@ func (f *feed) dealsIn(instrument source.Instrument) bool {
 	return f.Can(source.WorldListings)
 }
 
+// settleRefusal finds out whether a 403 was for the key or for one listing, by a request that any good key may make.
+// It checks only at every few refusals in a row, to spare the plan. Any other error is returned as it is.
+func (f *feed) settleRefusal(ctx context.Context, err error, listing string) error {
+	if refused, _ := errors.AsType[source.KeyRefused](err); !refused.Doubtful {
+		return err
+	}
+	if f.refusals%checkKeyEvery == 0 {
+		err := f.client.Check(ctx)
+		if limited, _ := errors.AsType[source.Limited](err); err != nil && !limited.OnlyNew {
+			return err
+		}
+	}
+	f.refusals++
+	return ops.Errorf(ops.NotFound, "%s accepts the key but refuses %s, which its plan may not include", f.Title, listing)
+}
+
 // classify turns the failure of a request into a symbol's problem, and stops the source if it is the source's.
 // Any other error, such as the database's, is returned as it is.
 func (f *feed) classify(err error, now time.Time) error {
@@ -100,7 +121,7 @@ func (f *feed) classify(err error, now time.Time) error {
 	_, isRefused := errors.AsType[source.KeyRefused](err)
 	switch code := ops.CodeOf(err); {
 	case err == nil:
-		f.failures = 0
+		f.failures, f.refusals = 0, 0
 		return nil
 	case isLimit:
 		reached := &problem{Reason: api.StaleLimit, Text: "the limit of requests to " + f.Title + " is reached", At: now.Add(limited.Wait)}

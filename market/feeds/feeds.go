@@ -51,6 +51,8 @@ type Need struct {
 	Trades []Trade
 	// Traded marks what an account trades, which its linked broker may be asked for unbidden.
 	Traded bool
+	// Optional marks what is fetched if a source for it is on, and is not missed otherwise.
+	Optional bool
 }
 
 // Trade is a price at which the owner really traded, in the instrument's currency.
@@ -70,6 +72,7 @@ func (s *Service) Bind(gate *ops.Gate[*store.Tx]) {
 	ops.BindStaged(gate, api.AddPriceSource, s.addSource)
 	ops.Bind(gate, api.RemovePriceSource, s.removeSource)
 	ops.Bind(gate, api.ChooseListing, s.chooseListing)
+	ops.Bind(gate, api.WatchPrices, watchPrices)
 	ops.BindStaged(gate, api.SyncPrices, s.syncPrices)
 }
 

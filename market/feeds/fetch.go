@@ -158,6 +158,7 @@ func (r *run) ask(f *feed, q source.Query) (*fetched, error) {
 		return nil, f.keptBack(r.now)
 	}
 	history, err := f.client.History(r.stage.Context(), q)
+	err = f.settleRefusal(r.stage.Context(), err, q.Listing.Code)
 	if err := f.classify(err, r.now); err != nil {
 		return nil, err
 	}

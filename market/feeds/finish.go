@@ -12,14 +12,17 @@ import (
 
 // fail records a task's problem, and when to try it again.
 func (r *run) fail(t *task, failed *problem) {
-	const week, hours = 7 * 24 * time.Hour, 3 * time.Hour
+	const day, week, hours = 24 * time.Hour, 7 * 24 * time.Hour, 3 * time.Hour
 	own := *failed
+	again := t.state.Problem != nil && t.state.Problem.Reason == own.Reason
 	switch own.Reason {
 	case api.StaleUnknown:
 		own.At = r.now.Add(week)
+		if t.isFed() && !again { // the source had it before, so this may pass
+			own.At = r.now.Add(day)
+		}
 	case api.StaleUnavailable:
 		// A symbol that keeps failing while its source works must not use up the plan.
-		again := t.state.Problem != nil && t.state.Problem.Reason == api.StaleUnavailable
 		if again && !slices.ContainsFunc(r.feeds, func(f *feed) bool { return f.stopped != nil && f.stopped.Reason == own.Reason }) {
 			own.At = r.now.Add(hours)
 		}
@@ -95,14 +98,14 @@ func (r *run) saveState(tx *store.Tx, t *task) error {
 	return t.state.save(tx, r.ownerID, t.Symbol)
 }
 
-// untouched reports whether the owner has neither imported, removed nor chosen anything for a symbol during the sync.
+// untouched reports whether the owner has neither imported, removed, watched nor chosen anything for a symbol during the sync.
 func (r *run) untouched(tx *store.Tx, t *task) (bool, error) {
 	series, _, err := market.FindDaily(tx, r.ownerID, t.Symbol)
 	if err != nil {
 		return false, err
 	}
 	state, err := loadSymbolState(tx, r.ownerID, t.Symbol)
-	sameOrders := state.Declined == t.stored.Declined && reflect.DeepEqual(state.Chosen, t.stored.Chosen)
+	sameOrders := state.Declined == t.stored.Declined && state.Watched == t.stored.Watched && reflect.DeepEqual(state.Chosen, t.stored.Chosen)
 	return sameOrders && series.Source == t.series.Source && series.Adjustment == t.series.Adjustment, err
 }
 

@@ -46,7 +46,7 @@ func newWorld(t testing.TB) world {
 func (w world) add(names ...string) {
 	for _, name := range names {
 		in := api.NewSource{SourceChoice: api.SourceChoice{Name: name}, Key: sourcetest.Key}
-		if name == "ecb" {
+		if name == "ecb" || name == "alpaca" {
 			in.Key = ""
 		}
 		st.Call(w.T, w.Person(), api.AddPriceSource, in)

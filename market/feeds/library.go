@@ -56,9 +56,17 @@ func importSeries(tx *store.Tx, caller ops.Caller, parsed *market.Parsed, replac
 	// The owner's file wins over whatever a sync had planned for the symbol.
 	state, err := loadSymbolState(tx, caller.OwnerID(), parsed.Symbol)
 	if err == nil && !state.Declined && (saved.Replaced || state.Source != parsed.Source) {
-		err = deleteSymbolState(tx, caller.OwnerID(), parsed.Symbol)
+		err = forgetSyncs(tx, caller.OwnerID(), parsed.Symbol, state)
 	}
 	return describeSave(caller, parsed.Symbol, saved), err
+}
+
+// forgetSyncs keeps of a symbol's state only that the owner watches it.
+func forgetSyncs(tx *store.Tx, ownerID, symbol string, state symbolState) error {
+	if state.Watched {
+		return symbolState{Watched: true}.save(tx, ownerID, symbol)
+	}
+	return deleteSymbolState(tx, ownerID, symbol)
 }
 
 func noteImported(caller ops.Caller, all ...api.Imported) {

@@ -92,6 +92,7 @@ func (r *run) searchAt(f *feed, t *task, stored []market.Bar, s *search) (*fetch
 		return nil, f.keptBack(r.now)
 	}
 	listings, err := f.client.Search(r.stage.Context(), t.Instrument)
+	err = f.settleRefusal(r.stage.Context(), err, t.Symbol)
 	if err != nil && ops.CodeOf(err) != ops.NotFound {
 		return nil, f.classify(err, r.now)
 	}

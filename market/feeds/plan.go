@@ -25,6 +25,9 @@ func (r *run) plan(tx *store.Tx, needs []Need, in api.PriceSync) ([]*task, error
 	for _, symbol := range in.Symbols {
 		states[string(symbol)] = states[string(symbol)] // so that it has a task
 	}
+	needs = slices.DeleteFunc(needs, func(need Need) bool {
+		return need.Optional && !slices.ContainsFunc(r.feeds, func(f *feed) bool { return f.on && f.dealsIn(need.Instrument) })
+	})
 	tasks := gather(needs, library, states, r.feeds)
 	for _, t := range tasks {
 		t.named = slices.Contains(in.Symbols, api.Symbol(t.Symbol))

@@ -47,6 +47,7 @@ func (r *run) store(t *task, got *fetched) (imported api.Imported, err error) {
 		return imported, err
 	}
 	t.series, t.state, t.stored = saved.Series, state, state
+	r.hasNewSeries = r.hasNewSeries || got.replace
 	imported.Warnings = append(imported.Warnings, got.warnings...)
 	return imported, nil
 }

@@ -34,8 +34,8 @@ type run struct {
 	mode    mode
 	now     time.Time
 	feeds   feedList
-	// fetched says that some symbol was brought up to date.
-	fetched bool
+	// fetched says that some symbol was brought up to date, and hasNewSeries that one was stored whole.
+	fetched, hasNewSeries bool
 }
 
 var errNoSource = ops.Errorf(ops.NotFound, "no source of prices is on, and no broker is linked").
@@ -80,24 +80,47 @@ func (r *run) sync(in api.PriceSync, needsOf func(*store.Tx) ([]Need, error)) (s
 	if err := r.connect(); err != nil {
 		return synced, err
 	}
-	tasks, err := ops.Get(r.stage, func(tx *store.Tx) ([]*task, error) {
+	tasks, err := r.loadTasks(in, needsOf)
+	if err != nil {
+		return synced, err
+	}
+	results := map[string]api.Imported{}
+	if err := r.fetchAll(tasks, results); err != nil {
+		return synced, err
+	}
+	rates, err := r.newRates(tasks, needsOf)
+	if err != nil {
+		return synced, err
+	}
+	if err := r.fetchAll(rates, results); err != nil {
+		return synced, err
+	}
+	tasks = append(tasks, rates...)
+	if err := r.finish(tasks, len(in.Symbols) == 0); err != nil {
+		return synced, err
+	}
+	return r.report(tasks, results), r.failure(tasks)
+}
+
+func (r *run) loadTasks(in api.PriceSync, needsOf func(*store.Tx) ([]Need, error)) ([]*task, error) {
+	return ops.Get(r.stage, func(tx *store.Tx) ([]*task, error) {
 		needs, err := needsOf(tx)
 		if err != nil {
 			return nil, err
 		}
 		return r.plan(tx, needs, in)
 	})
-	if err != nil {
-		return synced, err
+}
+
+// newRates returns the exchange rates that have become needed, since only a series' first fetch shows its currency.
+func (r *run) newRates(done []*task, needsOf func(*store.Tx) ([]Need, error)) ([]*task, error) {
+	if !r.hasNewSeries || r.mode == forPipeline {
+		return nil, nil
 	}
-	results, err := r.fetchAll(tasks)
-	if err != nil {
-		return synced, err
-	}
-	if err := r.finish(tasks, len(in.Symbols) == 0); err != nil {
-		return synced, err
-	}
-	return r.report(tasks, results), r.failure(tasks)
+	tasks, err := r.loadTasks(api.PriceSync{}, needsOf)
+	return slices.DeleteFunc(tasks, func(t *task) bool {
+		return !t.Rate || t.series.Bars > 0 || slices.ContainsFunc(done, func(d *task) bool { return d.Symbol == t.Symbol })
+	}), err
 }
 
 // connect gives a client to each source that takes part: those that are on, and a linked broker.
@@ -151,8 +174,8 @@ func (r *run) connectTo(f *feed) error {
 	return err
 }
 
-// fetchAll returns what was stored, by symbol. A task that fails gets its problem.
-func (r *run) fetchAll(tasks []*task) (map[string]api.Imported, error) {
+// fetchAll puts what was stored in results, by symbol. A task that fails gets its problem.
+func (r *run) fetchAll(tasks []*task, results map[string]api.Imported) error {
 	var due []*task
 	var symbols []string
 	for _, t := range tasks {
@@ -162,24 +185,23 @@ func (r *run) fetchAll(tasks []*task) (map[string]api.Imported, error) {
 	}
 	if len(due) > 0 && slices.ContainsFunc(r.feeds, func(f *feed) bool { return f.client != nil && f.stopped == nil }) {
 		if err := r.stage.Announce("fetch prices of " + someOf(symbols)); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	results := map[string]api.Imported{}
 	for _, t := range due {
 		imported, err := r.fetch(t)
 		if ended := r.stage.Context().Err(); ended != nil {
-			return nil, ended
+			return ended
 		}
 		if failed, ok := errors.AsType[*problem](err); ok {
 			r.fail(t, failed)
 		} else if err != nil {
-			return nil, err
+			return err
 		} else {
 			results[t.Symbol], r.fetched = imported, true
 		}
 	}
-	return results, nil
+	return nil
 }
 
 // someOf keeps a list short enough for the audit log.

@@ -25,7 +25,11 @@ var httpClient = &http.Client{
 }
 
 // KeyRefused is a failure that only another key mends.
-type KeyRefused struct{ Cause *ops.Error }
+type KeyRefused struct {
+	Cause *ops.Error
+	// Doubtful marks a 403, which vendors also give for one listing that a good key's plan lacks.
+	Doubtful bool
+}
 
 func (e KeyRefused) Error() string { return e.Cause.Error() }
 func (e KeyRefused) Unwrap() error { return e.Cause }
@@ -96,7 +100,8 @@ func (r Reply) Err(code string) error {
 	case r.Status == http.StatusOK:
 		return nil
 	case d.Key == OwnKey && (r.Status == http.StatusUnauthorized || r.Status == http.StatusForbidden):
-		return KeyRefused{ops.Invalid("key", "%s refused the key", d.Title).WithAdvice(ops.Run("pfin data source add " + d.Name).To("give another"))}
+		cause := ops.Invalid("key", "%s refused the key", d.Title).WithAdvice(ops.Run("pfin data source add " + d.Name).To("give another"))
+		return KeyRefused{Cause: cause, Doubtful: r.Status == http.StatusForbidden}
 	case r.Status == http.StatusTooManyRequests && r.retryAfter > 0:
 		return Limited{Title: d.Title, Wait: r.retryAfter}
 	case r.Status == http.StatusTooManyRequests:

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/pfin/pfin/api"
-	"github.com/pfin/pfin/broker/alpaca/alpacatest"
 	"github.com/pfin/pfin/client"
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/quant/calendar"
 	st "github.com/pfin/pfin/service/servicetest"
@@ -15,7 +15,7 @@ import (
 
 type weights = map[api.Symbol]float64
 
-func refuse(status int, when func(*http.Request) bool) alpacatest.Interceptor {
+func refuse(status int, when func(*http.Request) bool) testenv.Interceptor {
 	return func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter)) {
 		if when(r) {
 			http.Error(w, `{"message":"no"}`, status)

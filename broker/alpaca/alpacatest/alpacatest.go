@@ -17,11 +17,13 @@ import (
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/broker/alpaca"
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/ops"
 )
 
 // Server is Alpaca. Its methods are safe to call beside its requests.
 type Server struct {
+	testenv.Interception
 	Hosts alpaca.Hosts
 
 	now       func() time.Time
@@ -31,12 +33,8 @@ type Server struct {
 	actions   map[string]map[string][]map[string]any
 	whole     map[string]bool
 	closeOnly map[string]bool
-	around    Interceptor
 	changes   int
 }
-
-// Interceptor runs in place of a request, which is serve.
-type Interceptor func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter))
 
 // Account is one Alpaca account.
 type Account struct {
@@ -103,21 +101,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request, mode api.Mode, ha
 			_ = json.NewEncoder(w).Encode(answer.body)
 		}
 	}
-	s.mu.Lock()
-	around := s.around
-	s.mu.Unlock()
-	if around == nil {
-		serve(w)
-	} else {
-		around(w, r, serve)
-	}
-}
-
-// Intercept sets what runs in place of each request, or nothing.
-func (s *Server) Intercept(around Interceptor) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.around = around
+	s.Answer(w, r, serve)
 }
 
 // Changes counts the requests so far that were not reads.
@@ -128,7 +112,7 @@ func (s *Server) Changes() int {
 }
 
 // Flaky answers every third request with a 429, and loses the reply to every order that it places.
-func Flaky() Interceptor {
+func Flaky() testenv.Interceptor {
 	var mu sync.Mutex
 	var count int
 	return func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter)) {

@@ -7,7 +7,7 @@ import (
 	"github.com/pfin/pfin/ops"
 )
 
-// showReturns has a price source fetch a benchmark that the library lacks.
+// showReturns has a price source fetch a benchmark that the library lacks, and keep it current.
 func (a *app) showReturns(query api.ReturnsQuery) error {
 	o, err := a.asOwner()
 	if err != nil {
@@ -16,6 +16,9 @@ func (a *app) showReturns(query api.ReturnsQuery) error {
 	returns, err := call(o, api.PortfolioAnalyze, query)
 	if ops.CodeOf(err) == ops.NotFound && query.Benchmark != "" && fetchedFromSource(o, query.Benchmark) {
 		returns, err = call(o, api.PortfolioAnalyze, query)
+	}
+	if err == nil && query.Benchmark != "" {
+		_, err = call(o, api.WatchPrices, api.SymbolChoice{Symbol: query.Benchmark})
 	}
 	if err != nil {
 		return err

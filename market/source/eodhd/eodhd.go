@@ -4,7 +4,6 @@ package eodhd
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"slices"
@@ -95,9 +94,6 @@ func (c client) Search(ctx context.Context, instrument source.Instrument) ([]sou
 	return listings, nil
 }
 
-// errNotInPlan is the answer for an exchange, or a kind of data, that the key's plan lacks.
-var errNotInPlan = errors.New("the plan does not include it")
-
 // get puts the key in the address, where EODHD wants it. [source.Description.Get] keeps addresses out of errors.
 func (c client) get(ctx context.Context, path, code string, query url.Values, out any) error {
 	if err := c.access.Spend(code); err != nil {
@@ -112,8 +108,6 @@ func (c client) get(ctx context.Context, path, code string, query url.Values, ou
 	case reply.Status == http.StatusPaymentRequired: // the day's requests are used up, until midnight UTC
 		midnight := c.access.Now.UTC().Truncate(24 * time.Hour).Add(24 * time.Hour)
 		return source.Limited{Title: c.vendor.Title, Wait: midnight.Sub(c.access.Now)}
-	case reply.Status == http.StatusForbidden && code != "":
-		return errNotInPlan
 	}
 	return reply.Decode(code, out)
 }

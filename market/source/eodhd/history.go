@@ -26,9 +26,6 @@ type row struct {
 func (c client) History(ctx context.Context, q source.Query) (source.History, error) {
 	var rows []row
 	err := c.series(ctx, "eod/", q.Listing.Code, q.From, q.To, &rows)
-	if errors.Is(err, errNotInPlan) {
-		return source.History{}, c.vendor.Unknown(q.Listing.Code)
-	}
 	if err != nil {
 		return source.History{}, err
 	}
@@ -48,11 +45,11 @@ func (c client) History(ctx context.Context, q source.Query) (source.History, er
 	splits, err := c.splits(ctx, q.Listing, from, q.To)
 	if err == nil {
 		history.Complete.Kinds = append(history.Complete.Kinds, market.Split)
-	} else if !errors.Is(err, errNotInPlan) {
+	} else if !notInPlan(err) {
 		return source.History{}, err
 	}
 	dividends, complete, err := c.dividends(ctx, q.Listing, from, q.To, rows)
-	if err != nil && !errors.Is(err, errNotInPlan) {
+	if err != nil && !notInPlan(err) {
 		return source.History{}, err
 	}
 	if complete {
@@ -60,6 +57,12 @@ func (c client) History(ctx context.Context, q source.Query) (source.History, er
 	}
 	history.Actions = slices.DeleteFunc(append(splits, dividends...), func(a market.Action) bool { return a.ExDate < from || a.ExDate > q.To })
 	return history, nil
+}
+
+// notInPlan reports a refusal of dividends or splits to a key that has just been given the bars.
+func notInPlan(err error) bool {
+	refused, _ := errors.AsType[source.KeyRefused](err)
+	return refused.Doubtful
 }
 
 // hintsAtAction reports a day on which the adjusted close changes its share of the close, by more than its rounding.

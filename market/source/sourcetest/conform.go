@@ -31,8 +31,6 @@ var (
 // Now is the evening of [Last].
 func Now() time.Time { return calendar.Close(Last).Add(4 * time.Hour) }
 
-type interceptor = func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter))
-
 // Vendor is a source with its stand-in.
 type Vendor struct {
 	Source source.Source
@@ -41,7 +39,7 @@ type Vendor struct {
 	// Has is the instrument with the history, and Lacks the code of a listing that does not exist.
 	Has       source.Instrument
 	Lacks     string
-	Intercept func(interceptor)
+	Intercept func(testenv.Interceptor)
 }
 
 // Conform checks what [source.Client] promises.
@@ -103,7 +101,7 @@ func (v Vendor) failsCleanly(t *testing.T) {
 	var followed atomic.Bool
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { followed.Store(true) }))
 	defer elsewhere.Close()
-	answer := func(status int, body string) interceptor {
+	answer := func(status int, body string) testenv.Interceptor {
 		return func(w http.ResponseWriter, _ *http.Request, _ func(http.ResponseWriter)) {
 			w.Header().Set("Location", elsewhere.URL)
 			w.WriteHeader(status)
@@ -111,10 +109,11 @@ func (v Vendor) failsCleanly(t *testing.T) {
 		}
 	}
 	page := "<html><body>Sorry, " + v.Key.Reveal() + "</body></html>"
-	for name, fault := range map[string]interceptor{
+	for name, fault := range map[string]testenv.Interceptor{
 		"an error page": answer(http.StatusBadGateway, page), "a portal's page": answer(http.StatusOK, page),
 		"no body": answer(http.StatusOK, ""), "a redirect": answer(http.StatusFound, ""),
 		"a limit": answer(http.StatusTooManyRequests, page), "a refused key": answer(http.StatusUnauthorized, page),
+		"a refused listing or key": answer(http.StatusForbidden, page),
 		"half a reply": func(w http.ResponseWriter, _ *http.Request, serve func(http.ResponseWriter)) {
 			whole := httptest.NewRecorder()
 			serve(whole)
@@ -137,8 +136,9 @@ func (v Vendor) failsCleanly(t *testing.T) {
 		right := ops.CodeOf(err) == ops.Unavailable
 		if name == "a limit" {
 			_, right = errors.AsType[source.Limited](err)
-		} else if name == "a refused key" && v.Source.Describe().Key != source.NoKey {
-			_, right = errors.AsType[source.KeyRefused](err)
+		} else if strings.HasPrefix(name, "a refused") && v.Source.Describe().Key != source.NoKey {
+			refused, isRefusal := errors.AsType[source.KeyRefused](err)
+			right = isRefusal && refused.Doubtful == (name != "a refused key")
 		}
 		text := fmt.Sprintf("%v %+v", err, err)
 		if !right || v.Key != "" && strings.Contains(text, v.Key.Reveal()) || strings.Contains(text, "http://") || followed.Load() {

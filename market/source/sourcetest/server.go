@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/quant/calendar"
 )
 
@@ -21,13 +22,13 @@ const Key = "0123456789abcdef-stand-in"
 
 // Server answers as each vendor does, under that vendor's paths.
 type Server struct {
+	testenv.Interception
 	URL string
 
 	mu       sync.Mutex
 	now      func() time.Time
 	listings map[string]*Listing
 	requests []Request
-	around   func(http.ResponseWriter, *http.Request, func(http.ResponseWriter))
 	paid     bool
 }
 
@@ -65,25 +66,11 @@ func New(t testing.TB, now func() time.Time) *Server {
 			defer s.mu.Unlock()
 			mux.ServeHTTP(w, r)
 		}
-		s.mu.Lock()
-		around := s.around
-		s.mu.Unlock()
-		if around == nil {
-			serve(w)
-		} else {
-			around(w, r, serve)
-		}
+		s.Answer(w, r, serve)
 	}))
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
-}
-
-// Intercept sets what runs in place of each request, or nothing.
-func (s *Server) Intercept(around func(w http.ResponseWriter, r *http.Request, serve func(http.ResponseWriter))) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.around = around
 }
 
 // Upgrade lifts the limits of the free plans.

@@ -2,18 +2,7 @@ import { refresh, withParams } from "./address.js";
 import { cancelButton, inSession, openDialog } from "./dialog.js";
 import { h } from "./dom.js";
 import { field, form, suggesting } from "./forms.js";
-import { call } from "./service.js";
-
-/** Has a source fetch a symbol, and keep it current. @param {string} symbol */
-async function fetchPrices(symbol) {
-  const { sources } = await call("list_price_sources");
-  if (!sources.some((/** @type {{on: boolean}} */ source) => source.on)) {
-    throw new Error(`There are no prices of ${symbol}. Add a price source, or import a file of them, on the Prices page.`);
-  }
-  const { stale = [], symbols } = await call("sync_prices", { symbols: [symbol] });
-  const isFetched = symbols.some((/** @type {{symbol: string, series?: object}} */ fetched) => fetched.symbol === symbol && fetched.series);
-  if (!isFetched && stale.length > 0) throw new Error(`${symbol} could not be fetched: ${stale[0].message}`);
-}
+import { keepCurrent } from "./watch.js";
 
 /** @param {import("./portfolio-scope.js").Scope} scope */
 export function chooseBenchmark({ benchmark, symbols }) {
@@ -26,7 +15,7 @@ export function chooseBenchmark({ benchmark, symbols }) {
   ];
   const dialog = openDialog("Choose a benchmark", form(content, [h("button", { className: "primary" }, "Compare"), cancelButton()], async (data) => {
     const symbol = String(data.get("symbol")).trim().toUpperCase();
-    if (symbol && !symbols.includes(symbol)) await inSession(() => fetchPrices(symbol));
+    if (symbol) await inSession(() => keepCurrent(symbol, symbols));
     dialog.close();
     history.replaceState(null, "", withParams({ benchmark: symbol || "none" }));
     refresh();

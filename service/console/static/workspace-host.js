@@ -1,6 +1,7 @@
 // The workspace as an agent meets it: its targets, and the controls of the watchlist and the ticket.
 import { Adapter, object, Refusal } from "/attach/adapter.js";
 import { call } from "./service.js";
+import { keepCurrent } from "./watch.js";
 import { picture } from "./workspace-candles.js";
 import { Chart, symbolSchema } from "./workspace-chart.js";
 
@@ -128,6 +129,14 @@ export class Host extends EventTarget {
   async saveLine({ id, symbol, ...rest }) {
     if (symbol !== this.chart.candles?.symbol) await this.use("chart", "set_symbol", { symbol });
     return id ? this.use("chart", "move_line", { id, ...rest }) : this.use("chart", "draw_line", { symbol, ...rest });
+  }
+
+  /** Watches a symbol for the person, which also keeps its prices current. An agent's watch never does. @param {string} symbol */
+  async watch(symbol) {
+    const known = this.library.map((series) => series.symbol);
+    await keepCurrent(symbol, known);
+    if (!known.includes(symbol)) await this.load(this.account);
+    return this.use("watchlist", "watch", { symbol });
   }
 
   /** Catches up with the account and the price library. @param {Account} account */

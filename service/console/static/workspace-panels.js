@@ -99,7 +99,7 @@ export function watchlistPanel(host, act) {
       removeButton(symbol, () => host.use("watchlist", "unwatch", { symbol })),
     ],
   }, inlineForm("Watch", [h("input", { name: "watch", ariaLabel: "Symbol to watch", placeholder: "Symbol", required: true })],
-    (data) => host.use("watchlist", "watch", { symbol: String(data.get("watch")).trim() })));
+    (data) => host.watch(String(data.get("watch")).trim().toUpperCase())));
 }
 
 /** @type {(host: Host) => Part} */
