@@ -18,6 +18,9 @@ import { call } from "./service.js";
 /** @param {HTMLDialogElement} dialog */
 const doneButton = (dialog) => h("div", { className: "actions" }, h("button", { className: "primary", onclick: () => dialog.close() }, "Done"));
 
+/** @type {(symbol: string, message: string) => string} */
+const aboutSymbol = (symbol, message) => withoutCommand(message.startsWith(`${symbol} `) ? message : `${symbol}: ${message}`);
+
 /** @param {Imported[]} imported */
 function importedList(imported) {
   return [
@@ -25,7 +28,7 @@ function importedList(imported) {
       withDetail(symbol, series && `To ${day(series.last)}`),
       withDetail(counted(bars, "new price"), actions > 0 && counted(actions, "dividend or split", "dividends and splits")),
     ])),
-    warnings(imported.flatMap(({ symbol, warnings = [] }) => warnings.map((text) => `${symbol}: ${text}`))),
+    warnings(imported.flatMap(({ symbol, warnings = [] }) => warnings.map((text) => aboutSymbol(symbol, text)))),
   ];
 }
 
@@ -34,10 +37,12 @@ export function fetchPrices(input = {}) {
   const dialog = openDialog("Fetching prices", section(null, async () => {
     /** @type {{symbols: Imported[], stale?: {symbol: string, message: string}[]}} */
     const { symbols, stale = [] } = await inSession(() => call("sync_prices", input));
+    const fetched = symbols.filter(({ series }) => series);
     return [
-      h("p", { role: "status" }, symbols.length > 0 ? `Fetched ${counted(symbols.length, "symbol")}.` : "Nothing new was fetched."),
-      ...importedList(symbols),
-      warnings(stale.map(({ symbol, message }) => `${symbol}: ${withoutCommand(message)}`)),
+      h("p", { role: "status" }, fetched.length > 0 ? `Fetched ${counted(fetched.length, "symbol")}.` : "Nothing new was fetched."),
+      ...importedList(fetched),
+      stale.length > 0 && h("p", {}, `${counted(stale.length, "symbol")} could not be fetched. The Prices page has the next step for each.`),
+      warnings(stale.map(({ symbol, message }) => aboutSymbol(symbol, message))),
     ];
   }));
   dialog.append(doneButton(dialog));
