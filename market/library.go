@@ -14,8 +14,8 @@ type Library struct {
 	tx     *store.Tx
 	series map[string]Series
 	splits map[string]splitHistory
-	// spinOffs are by the parent's symbol.
-	spinOffs map[string][]Action
+	// reorganizations are by the symbol of the old shares.
+	reorganizations map[string][]Action
 }
 
 // Closes are a symbol's daily closes in the shares of their own days, without
@@ -25,7 +25,7 @@ type Closes struct {
 	Prices []float64
 }
 
-// OpenLibrary reads what an owner's daily series are, and their splits and spin-offs.
+// OpenLibrary reads what an owner's daily series are, and their splits and reorganizations.
 func OpenLibrary(tx *store.Tx, ownerID string) (*Library, error) {
 	all, err := store.All(tx, scanSeries, selectSeries+`AND seconds = $2`, ownerID, int64(Daily))
 	if err != nil {
@@ -47,24 +47,24 @@ func OpenLibrary(tx *store.Tx, ownerID string) (*Library, error) {
 	if err != nil {
 		return nil, err
 	}
-	return l, l.readSpinOffs(ownerID)
+	return l, l.readReorganizations(ownerID)
 }
 
-func (l *Library) readSpinOffs(ownerID string) error {
-	l.spinOffs = map[string][]Action{}
+func (l *Library) readReorganizations(ownerID string) error {
+	l.reorganizations = map[string][]Action{}
 	return l.tx.Each(func(row store.Row) error {
 		var symbol string
-		action := Action{Kind: SpinOff}
-		if err := row.Scan(&symbol, dateColumn{&action.ExDate}, &action.NewSymbol, &action.NewShares, &action.OldShares, &action.Amount); err != nil {
+		var a Action
+		if err := row.Scan(&symbol, dateColumn{&a.ExDate}, &a.Kind, &a.NewSymbol, &a.NewShares, &a.OldShares, &a.Amount); err != nil {
 			return err
 		}
-		l.spinOffs[symbol] = append(l.spinOffs[symbol], action)
+		l.reorganizations[symbol] = append(l.reorganizations[symbol], a)
 		return nil
-	}, `SELECT symbol, ex_date, new_symbol, new_shares, old_shares, amount FROM reorganizations WHERE owner_id = $1 AND kind = 'spin_off' ORDER BY ex_date`, ownerID)
+	}, `SELECT symbol, ex_date, kind, new_symbol, new_shares, old_shares, amount FROM reorganizations WHERE owner_id = $1 ORDER BY ex_date`, ownerID)
 }
 
-// SpinOffs returns a symbol's spin-offs in order.
-func (l *Library) SpinOffs(symbol string) []Action { return l.spinOffs[symbol] }
+// Reorganizations returns a symbol's spin-offs, mergers and other reorganizations in order.
+func (l *Library) Reorganizations(symbol string) []Action { return l.reorganizations[symbol] }
 
 // Series returns the daily series of a symbol in upper case.
 func (l *Library) Series(symbol string) (Series, bool) {

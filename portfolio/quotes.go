@@ -47,10 +47,8 @@ func (l priceLibrary) Series(symbol string) (*portfolio.Series, error) {
 	for _, split := range l.library.Splits(symbol) {
 		series.Splits = append(series.Splits, portfolio.Ratio{Date: split.ExDate, After: split.NewShares, Before: split.OldShares})
 	}
-	for _, action := range l.library.SpinOffs(symbol) {
-		series.SpinOffs = append(series.SpinOffs, portfolio.RecordedSpinOff{
-			Date: action.ExDate, Symbol: action.NewSymbol, NewShares: action.NewShares, OldShares: action.OldShares, Worth: action.Amount.InexactFloat64(),
-		})
+	for _, action := range l.library.Reorganizations(symbol) {
+		addReorganization(series, action)
 	}
 	anomalies, err := market.Anomalies(l.tx, stored, 0, 0)
 	if err != nil {
@@ -65,6 +63,19 @@ func (l priceLibrary) Series(symbol string) (*portfolio.Series, error) {
 		series.Dividends, err = l.dividends(stored)
 	}
 	return series, err
+}
+
+func addReorganization(series *portfolio.Series, a market.Action) {
+	if a.Kind == market.SpinOff {
+		series.SpinOffs = append(series.SpinOffs, portfolio.RecordedSpinOff{
+			Date: a.ExDate, Symbol: a.NewSymbol, NewShares: a.NewShares, OldShares: a.OldShares, Worth: a.Amount.InexactFloat64(),
+		})
+		return
+	}
+	series.Mergers = append(series.Mergers, portfolio.RecordedMerger{
+		Date: a.ExDate, Symbol: a.NewSymbol, NewShares: a.NewShares, OldShares: a.OldShares, Cash: a.Amount.InexactFloat64(),
+		UnknownTerms: a.Kind == market.Reorganization,
+	})
 }
 
 func (l priceLibrary) dividends(series market.Series) (payouts []portfolio.Payout, err error) {

@@ -30,7 +30,7 @@ func TestWhatEachKindDoes(t *testing.T) {
 		"never acquired":     {"0 sell A q=10 p=20\n5 buy A q=10 p=15", "in=200 realized=0 unknown=1 A:10:cost=150:value=150"},
 		"short":              {funded + "0 sell A q=100 p=30 effect=open\n5 buy A q=40 p=25", "realized=200 unrealized=300 A:-60:cost=-1800:value=-1500"},
 		"unmarked short":     {"0 sell A q=100 p=30 fee=1 effect=net\n5 buy A q=100 p=25 fee=1 effect=net", "realized=498 held=0 holes=0 return=none"},
-		"unmarked old sale":  {"0 sell A q=100 p=30 effect=net\n5 buy A q=70 p=25 effect=net", "realized=0 unknown=1 A:70:cost=1750:value=1750"},
+		"unmarked, in doubt": {"0 sell A q=100 p=30 effect=net\n5 buy A q=70 p=25 effect=net", "realized=0 profit=0 held=0 holes=2"},
 		"stated short":       {funded + "0 sell A q=10 p=30\n5 balance A q=-10 p=20", "A:-10:cost=-300:value=-200 holes=0"},
 		"cancelled":          {funded + "1 buy A q=300 p=4 fee=2\n2 buy A q=-300 p=4 a=1200 cancels\n2 buy A q=300 p=4.1", "A:300:cost=1230:value=1230 cash=8768 fees=-2"},
 		"cancelled sale":     {bought + "1 sell A q=100 p=20\n3 sell A q=100 p=20 a=-2000 cancels", "A:100:cost=1000:value=1000 realized=0 return=0"},

@@ -63,6 +63,10 @@ type links struct {
 	unreturned num
 	// short lets a sale go beyond the holding, and marks the sides of a short holding's merger or transfer, whose signs are reversed.
 	short bool
+	// mayBeShort marks the trades of shares that were either sold short or bought before the ledger.
+	// mayCover is the part of such a purchase that would cover the short sale.
+	mayBeShort bool
+	mayCover   num
 	// unheld marks a merger's negative side of shares that are not held long.
 	unheld bool
 	// passing marks a running balance whose difference from the ledger does not last.

@@ -66,7 +66,7 @@ func (b *book) fitPrices() error {
 		}
 		b.scheduleSplits(in, splits)
 	}
-	return b.addLibrarySpinOffs()
+	return b.addLibraryActions()
 }
 
 func (b *book) fitInstrument(in *instrument) ([]*split, error) {
@@ -137,7 +137,7 @@ func (f *fitting) fit() (refusal string, err error) {
 	if chosen.remark != "" {
 		f.in.remarks = append(f.in.remarks, fmt.Sprintf("To fit the ledger's trades, the library's prices of %s are taken %s.", f.symbol, chosen.remark))
 	}
-	best.spinOffs = f.series.SpinOffs
+	best.series = f.series
 	f.in.feed = best
 	return "", nil
 }

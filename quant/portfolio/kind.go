@@ -92,6 +92,6 @@ const (
 	// Closes is a purchase to cover, or a purchase or sale "to close".
 	Closes Effect = "close"
 	// Nets is for an export that may hold short sales and does not mark them.
-	// A sale beyond the holding is then short if the ledger goes on to cover exactly that.
+	// A sale beyond the holding is then short if the rest of the ledger shows that.
 	Nets Effect = "net"
 )

@@ -26,6 +26,8 @@ type Series struct {
 	Splits []Ratio
 	// SpinOffs are those on record, by date.
 	SpinOffs []RecordedSpinOff
+	// Mergers are those on record, by date.
+	Mergers []RecordedMerger
 	// SplitsThrough is the last day whose splits the stored prices were adjusted for.
 	SplitsThrough calendar.Date
 	// Jumps are the days on which the price leaps with nothing on record to explain it.
@@ -52,8 +54,8 @@ type feed struct {
 	steps []step
 	// rate converts a day's close, unless it is nil.
 	rate func(calendar.Date) float64
-	// spinOffs are those that the library has on record.
-	spinOffs []RecordedSpinOff
+	// series has what the library has on record.
+	series *Series
 
 	// days and prices are loaded only for daily values. next is the first that is still to come.
 	days   []calendar.Date

@@ -1,6 +1,7 @@
 package portfolio
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -18,24 +19,54 @@ type RecordedSpinOff struct {
 	Worth float64
 }
 
-// addLibrarySpinOffs gives holdings the spin-offs that their ledgers lack. The parent's fall in price would otherwise be a loss.
-func (b *book) addLibrarySpinOffs() error {
-	for i := 0; i < len(b.instruments); i++ { // the new shares join the list
-		parent := b.instruments[i]
-		if parent.feed == nil {
-			continue
+// libraryAction is a spin-off or a merger on record, with what applies it.
+type libraryAction struct {
+	date  calendar.Date
+	apply func() error
+}
+
+// addLibraryActions gives holdings the spin-offs and mergers that their ledgers lack.
+// It goes by date, since the new shares of one may have the next.
+func (b *book) addLibraryActions() error {
+	var pending []libraryAction
+	for seen := 0; ; pending = pending[1:] {
+		if seen < len(b.instruments) {
+			for _, in := range b.instruments[seen:] {
+				pending = append(pending, b.actionsOnRecord(in)...)
+			}
+			seen = len(b.instruments)
+			slices.SortStableFunc(pending, func(x, y libraryAction) int { return cmp.Compare(x.date, y.date) })
 		}
-		for _, action := range parent.feed.spinOffs {
-			for _, p := range parent.positions {
-				if err := b.addLibrarySpinOff(p, action); err != nil {
+		if len(pending) == 0 {
+			return nil
+		}
+		if err := pending[0].apply(); err != nil {
+			return err
+		}
+	}
+}
+
+func (b *book) actionsOnRecord(in *instrument) (actions []libraryAction) {
+	if in.feed == nil {
+		return nil
+	}
+	for _, spinOff := range in.feed.series.SpinOffs {
+		actions = append(actions, libraryAction{spinOff.Date, func() error {
+			for _, p := range in.positions {
+				if err := b.addLibrarySpinOff(p, spinOff); err != nil {
 					return err
 				}
 			}
-		}
+			return nil
+		}})
 	}
-	return nil
+	for _, merger := range in.feed.series.Mergers {
+		actions = append(actions, libraryAction{merger.Date, func() error { return b.addLibraryMerger(in, merger) }})
+	}
+	return actions
 }
 
+// addLibrarySpinOff adds the new shares. The parent's fall in price would otherwise be a loss.
 func (b *book) addLibrarySpinOff(parent *position, action RecordedSpinOff) error {
 	account, feed := parent.account, parent.instrument.feed
 	if action.Date <= account.opened || action.Date > min(feed.to, b.lastDay) {
@@ -56,22 +87,44 @@ func (b *book) addLibrarySpinOff(parent *position, action RecordedSpinOff) error
 			feed.symbol, action.Date, action.Symbol))
 		return nil
 	}
-	p := b.positionIn(account, shares.security)
-	if p.instrument == nil {
-		p.instrument, p.currency = shares, parent.currency
-		shares.positions = append(shares.positions, p)
-	}
 	perShare := divide(toNum(action.NewShares), toNum(action.OldShares))
-	e := b.schedule(action.Date, SpinOff)
-	e.position, e.cashBalance, e.link().counterpart = p, account.cashBalance(parent.currency), parent
+	e := b.scheduleFor(b.positionListed(parent, shares), action.Date, SpinOff)
+	e.link().counterpart = parent
 	e.quantity = held.Mul(perShare).RoundHAZ(places)
 	e.price = divide(fromFloat(action.Worth*feed.scale), perShare)
-	p.events = append(p.events, e)
-	arrange(p.events)
 	if action.Date <= b.report.To {
 		b.note(account, "The spin-off of %s from %s on %s is not in the ledger, and comes from the price library.", action.Symbol, parent.security.symbol, action.Date)
 	}
 	return nil
+}
+
+// positionListed returns the position of an instrument in another position's account. A new one has that one's currency.
+func (b *book) positionListed(beside *position, in *instrument) *position {
+	p := b.positionIn(beside.account, in.security)
+	if p.instrument == nil {
+		p.instrument, p.currency = in, beside.currency
+		in.positions = append(in.positions, p)
+	}
+	return p
+}
+
+// scheduleFor adds an event that is in no ledger to a position.
+func (b *book) scheduleFor(p *position, day calendar.Date, kind Kind) *event {
+	e := b.schedule(day, kind)
+	e.position, e.cashBalance = p, p.account.cashBalance(p.instrument.currency)
+	p.events = append(p.events, e)
+	arrange(p.events)
+	return e
+}
+
+// eventsNear returns the account's entries that a broker may have posted for an action of some day.
+func (b *book) eventsNear(a *account, day calendar.Date) (near []*event) {
+	for _, e := range b.events {
+		if daysApart(e.date, day) <= splitDays && e.Entry != blank && e.cashBalance.account == a {
+			near = append(near, e)
+		}
+	}
+	return near
 }
 
 // heldOnEveOf returns the shares that are held before a day's entries, with the opening balance and the splits.

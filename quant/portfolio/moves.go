@@ -63,7 +63,7 @@ func (b *book) pairMoves() error {
 			}
 		}
 	}
-	return nil
+	return b.pairParts(moves)
 }
 
 func (m *move) key() moveKey {
@@ -127,25 +127,49 @@ func findDeparture(arrival *move, departures []*move, sameDay bool) *move {
 	return nil
 }
 
-func (b *book) pair(departure, arrival *move) {
-	departure.size, arrival.size = zero, zero
-	sides := slices.Concat(departure.events, arrival.events)
-	from := departure.events[0].position
-	if sides[0].kind != Transfer {
-		sides[0].kind, sides[1].kind = inTransit, inTransit
+// pair ties the sides of one movement together. Cash has two, and shares may have more.
+func (b *book) pair(sides ...*move) {
+	if sides[0].events[0].kind != Transfer {
+		for _, m := range sides {
+			m.events[0].kind, m.size = inTransit, zero
+		}
 		return
 	}
-	// The shares are part of the whole on their way only if both ends are.
-	transitAccount := &account{Account: Account{Lots: FIFO}, name: "in transit", counted: departure.account().counted && arrival.account().counted}
+	from := sides[0].events[0].position
+	// The shares are part of the whole on their way only if all the ends are.
+	isCounted := !slices.ContainsFunc(sides, func(m *move) bool { return !m.account().counted })
+	transitAccount := &account{Account: Account{Lots: FIFO}, name: "in transit", counted: isCounted}
 	transit := &position{account: transitAccount, security: from.security, instrument: from.instrument, currency: from.currency}
 	from.instrument.positions = append(from.instrument.positions, transit)
-	left := min(departure.date(), arrival.date())
-	for _, e := range sides {
-		e.link().counterpart = transit
-		if e.departs() {
-			e.date = left
+	for i, day := range daysOfMoving(sides) {
+		sides[i].size = zero
+		for _, e := range sides[i].events {
+			e.link().counterpart, e.date = transit, day
 		}
 	}
+}
+
+// daysOfMoving returns the day of each side. Shares leave early if the receiver posted them first.
+func daysOfMoving(sides []*move) []calendar.Date {
+	days, left := make([]calendar.Date, len(sides)), zero
+	for i, m := range sides {
+		days[i] = m.date()
+		if m.size.IsPos() {
+			continue
+		}
+		arrived := zero
+		for _, arrival := range sides {
+			if arrival.size.IsPos() {
+				arrived = arrived.Add(arrival.size)
+			}
+			if arrived.GreaterThan(left) {
+				days[i] = min(m.date(), arrival.date())
+				break
+			}
+		}
+		left = left.Sub(m.size)
+	}
+	return days
 }
 
 // holdInTransit keeps cash that has left an account in the total until it reaches the other.

@@ -15,7 +15,7 @@ func (b *book) planOpenings() error {
 		for _, p := range a.positions {
 			if p.instrument != nil {
 				p.opening = p.openingShares(p.instrument.splits)
-				p.findShortSales()
+				b.findShortSales(p)
 			}
 		}
 	}
@@ -88,26 +88,4 @@ func (p *position) openingShares(splits []*split) num {
 		return zero
 	}
 	return opening
-}
-
-// findShortSales marks the sales beyond the holding that the rest of the ledger shows to be short.
-func (p *position) findShortSales() {
-	if !slices.ContainsFunc(p.events, func(e *event) bool { return e.Effect == Nets || e.kind == Balance && e.quantity.IsNeg() }) {
-		return
-	}
-	var beyond []*event
-	p.walk(p.instrument.splits, p.opening, func(e *event, held num) {
-		after := e.quantityAfter(held)
-		if e.kind == Sell && after.IsNeg() {
-			beyond = append(beyond, e)
-		}
-		statedShort := e.kind == Balance && e.quantity.IsNeg()
-		covered := e.kind == Buy && after.IsZero()
-		for i := 0; i < len(beyond) && (statedShort || covered); i++ {
-			beyond[i].link().short = statedShort || beyond[i].Effect == Nets
-		}
-		if statedShort || !after.IsNeg() {
-			beyond = nil
-		}
-	}, nil)
 }

@@ -11,6 +11,8 @@ func (e *event) unbacked() num {
 		mayOpen = mayOpen && isShort && e.kind != Redemption && !e.cancels
 	}
 	switch {
+	case e.mayBeShort && e.kind == Buy:
+		return e.mayCover
 	case mayOpen:
 		return zero
 	case held.Sign() == e.quantity.Sign():
@@ -99,10 +101,16 @@ func (b *book) exchange(e *event, deal lot) {
 // closeUnbacked takes the cash for shares that the ledger lacks as paid in. What they gained is unknown.
 func (b *book) closeUnbacked(e *event, deal stake) {
 	p := e.position
-	if deal.quantity.IsNeg() {
-		b.hole(p.account, "%s %s were sold that the ledger never acquired. They count as paid in at that price, with no gain.", deal.quantity.Neg(), p.security.symbol)
-	} else {
-		b.hole(p.account, "%s %s were bought back that the ledger never sold. They count as paid out at that price, with no gain.", deal.quantity, p.security.symbol)
+	switch symbol := p.security.symbol; {
+	case e.mayBeShort && deal.quantity.IsNeg():
+		b.hole(p.account, "%s %s were sold that the ledger never acquired, and the export does not say whether that was a short sale. "+
+			"They count as paid in at that price, and any short position is left out. Import the account's positions to settle it.", deal.quantity.Neg(), symbol)
+	case e.mayBeShort:
+		b.hole(p.account, "%s %s were bought that may have covered a short sale. They are left out, and count as paid out at that price.", deal.quantity, symbol)
+	case deal.quantity.IsNeg():
+		b.hole(p.account, "%s %s were sold that the ledger never acquired. They count as paid in at that price, with no gain.", deal.quantity.Neg(), symbol)
+	default:
+		b.hole(p.account, "%s %s were bought back that the ledger never sold. They count as paid out at that price, with no gain.", deal.quantity, symbol)
 	}
 	b.flow(p.account, deal.listed.Neg(), p.instrument.currency)
 	b.realize(p, &lot{stake: stake{deal.quantity.Neg(), deal.cost.Neg(), deal.listed.Neg()}, unknown: true}, &deal)
