@@ -40,11 +40,11 @@ func (db *DB) SweepCounts(ctx context.Context) error {
 
 // onCounter tries twice, since a kept connection may have died with its server.
 func (db *DB) onCounter(fn func(*conn) error) (err error) {
-	c, open := <-db.counters
-	if !open {
-		return errClosed
+	c, err := db.counters.take(context.Background())
+	if err != nil {
+		return err
 	}
-	defer func() { db.counters <- c }()
+	defer db.counters.put(c)
 	for range 2 {
 		if err = c.begin(); err == nil {
 			if err = fn(c); err == nil {

@@ -32,10 +32,10 @@ type DB struct {
 	pool    *sql.DB
 	dialect dialect
 	now     func() time.Time
-	readers chan *conn
-	writer  chan *conn
+	readers *connPool
+	writer  *connPool
 	// counters are apart from the others, since a transaction may wait for one.
-	counters chan *conn
+	counters *connPool
 	meter    ops.Meter
 	// held has a channel for each lock that this node holds or is taking. It closes on release.
 	held        sync.Map
@@ -74,13 +74,7 @@ func IsPostgres(location string) bool {
 // Open connects to a PostgreSQL URL or a SQLite file, creating the file if
 // needed, and brings the schema up to date. now is the service's clock.
 func Open(ctx context.Context, location string, now func() time.Time) (*DB, error) {
-	db := &DB{
-		dialect:  postgres,
-		now:      now,
-		readers:  make(chan *conn, min(max(8, runtime.NumCPU()), 16)),
-		writer:   make(chan *conn, 1),
-		counters: make(chan *conn, 4),
-	}
+	db := &DB{dialect: postgres, now: now}
 	var err error
 	if IsPostgres(location) {
 		db.pool, err = openWatched(location)
@@ -99,18 +93,14 @@ func Open(ctx context.Context, location string, now func() time.Time) (*DB, erro
 	}
 	db.pool.SetMaxIdleConns(maxIdle)
 	db.presence.conn.pool = db.pool
-	for _, conns := range db.conns() {
-		for range cap(conns) {
-			conns <- &conn{pool: db.pool}
-		}
-	}
+	db.writer = newConnPool(db.pool, 1)
+	db.readers = newConnPool(db.pool, min(max(8, runtime.NumCPU()), 16))
+	db.counters = newConnPool(db.pool, 4)
 	if err := db.migrate(ctx, location); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
-
-func (db *DB) conns() []chan *conn { return []chan *conn{db.writer, db.readers, db.counters} }
 
 func sqliteURL(path string) (string, error) {
 	if scheme, _, isURL := strings.Cut(path, "://"); isURL {
@@ -140,16 +130,11 @@ func (db *DB) Now() time.Time { return db.now().UTC().Truncate(time.Millisecond)
 
 // Read runs fn on one consistent snapshot. It never waits for the writer.
 func (db *DB) Read(ctx context.Context, fn func(*Tx) error) (err error) {
-	var reader *conn
-	select {
-	case reader = <-db.readers:
-		if reader == nil {
-			return errClosed
-		}
-	case <-ctx.Done():
-		return ctx.Err()
+	reader, err := db.readers.take(ctx)
+	if err != nil {
+		return err
 	}
-	defer func() { db.readers <- reader }()
+	defer db.readers.put(reader)
 	if err := reader.begin(statement{query: db.dialect.beginRead}); err != nil {
 		return db.outage(err)
 	}
@@ -170,16 +155,11 @@ func Get[T any](ctx context.Context, db *DB, fn func(*Tx) (T, error)) (value T, 
 	return value, err
 }
 
-var errClosed = errors.New("the database is closed")
-
 // Close waits for the transactions under way, and disconnects.
 func (db *DB) Close() error {
-	for _, conns := range db.conns() {
-		for range cap(conns) {
-			(<-conns).close()
-		}
-		close(conns)
-	}
+	db.writer.close()
+	db.readers.close()
+	db.counters.close()
 	db.presence.close()
 	if db.Embedded() {
 		defer db.servingFile.Close()

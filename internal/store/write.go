@@ -43,10 +43,10 @@ func (db *DB) lead() {
 	group := db.queue[:min(len(db.queue), maxGroup)]
 	db.mu.Unlock()
 
-	err := errClosed
-	if writer, open := <-db.writer; open {
+	writer, err := db.writer.take(context.Background())
+	if err == nil {
 		err = db.commit(writer, group)
-		db.writer <- writer
+		db.writer.put(writer)
 	}
 	for _, w := range group {
 		if err != nil {
