@@ -11,6 +11,9 @@ import (
 // owner decides by such text, so prose, tickers and security identifiers stay whole.
 func Redact(text string) string {
 	for _, shape := range credentialShapes() {
+		if !shape.mayMatch(text) {
+			continue
+		}
 		text = shape.pattern.ReplaceAllStringFunc(text, func(match string) string {
 			if shape.confirms != nil && !shape.confirms(shape.pattern.FindStringSubmatch(match)[1]) {
 				return match
@@ -24,6 +27,8 @@ func Redact(text string) string {
 // credentialShape is a pattern of credentials. If prose can match it too,
 // confirms says whether its first group is a credential.
 type credentialShape struct {
+	// mayMatch is a quick test that every match passes. It spares most prose the slow patterns.
+	mayMatch func(text string) bool
 	pattern  *regexp.Regexp
 	confirms func(value string) bool
 }
@@ -39,25 +44,42 @@ var credentialShapes = sync.OnceValue(func() []credentialShape {
 		// wordStart lets a label end a longer name, as in ALPACA_KEY or myToken, but not a word, as in Turkey.
 		wordStart = `(?:\b|[_-])`
 	)
-	shape := func(pattern string, confirms func(string) bool) credentialShape {
-		return credentialShape{regexp.MustCompile(pattern), confirms}
+	shape := func(mayMatch func(string) bool, pattern string, confirms func(string) bool) credentialShape {
+		return credentialShape{mayMatch, regexp.MustCompile(pattern), confirms}
 	}
+	hasAny := func(characters string) func(string) bool {
+		return func(text string) bool { return strings.ContainsAny(text, characters) }
+	}
+	hasWord := func(word string) func(string) bool {
+		return func(text string) bool { return strings.Contains(strings.ToLower(text), word) }
+	}
+	hasSeparator := hasAny(":=")
 	return []credentialShape{
-		shape(`pfin_[a-z]+_[\w-]{20,}`, nil),
-		shape(`eyJ[\w-]+\.[\w-]+\.[\w-]*`, nil), // JWTs
-		shape(`otpauth://\S+`, nil),
-		shape(`(?i)authorization`+separator+`["']?(?:basic|bearer)\s+\S+`, nil),
-		shape(`://([^\s/:@]+:[^\s/@]+)@`, nil), // a URL's user and password
-		shape(`(?i)(?:`+credentialLabel+`)`+separator+`\S+`, nil),
-		shape(`(?i)bearer\s+([\w.~+/-]{12,})`, looksRandom),
-		shape(`(?:`+wordStart+`(?i:`+commonLabel+`)|Secret|Token|Key)`+separator+`(\S+)`, looksRandom),
-		shape(wordStart+`(?i:secret)`+separator+`(\S+)`, looksLikeAPassword),
-		shape(wordStart+`(?i:secret|token)=(\S{8,})`, nil),
-		shape(`\b([PAC]K[A-Z0-9]{16,})\b`, isNotIdentifier), // broker and cloud key ids
-		shape(`\b(?:sk|pk|gh[a-z]|xox[a-z])[-_]([\w-]{16,})`, looksRandom),
-		shape(`([A-Za-z0-9+/]{32,})={0,2}`, isNotWords),
+		shape(hasAny("_"), `pfin_[a-z]+_[\w-]{20,}`, nil),
+		shape(hasAny("J"), `eyJ[\w-]+\.[\w-]+\.[\w-]*`, nil), // JWTs
+		shape(hasSeparator, `otpauth://\S+`, nil),
+		shape(hasSeparator, `(?i)authorization`+separator+`["']?(?:basic|bearer)\s+\S+`, nil),
+		shape(hasAny("@"), `://([^\s/:@]+:[^\s/@]+)@`, nil), // a URL's user and password
+		shape(hasSeparator, `(?i)(?:`+credentialLabel+`)`+separator+`\S+`, nil),
+		shape(hasWord("bearer"), `(?i)bearer\s+([\w.~+/-]{12,})`, looksRandom),
+		shape(hasSeparator, `(?:`+wordStart+`(?i:`+commonLabel+`)|Secret|Token|Key)`+separator+`(\S+)`, looksRandom),
+		shape(hasSeparator, wordStart+`(?i:secret)`+separator+`(\S+)`, looksLikeAPassword),
+		shape(hasSeparator, wordStart+`(?i:secret|token)=(\S{8,})`, nil),
+		shape(hasAny("K"), `\b([PAC]K[A-Z0-9]{16,})\b`, isNotIdentifier), // broker and cloud key ids
+		shape(hasAny("-_"), `\b(?:sk|pk|gh[a-z]|xox[a-z])[-_]([\w-]{16,})`, looksRandom),
+		shape(hasLongWord, `([A-Za-z0-9+/]{32,})={0,2}`, isNotWords),
 	}
 })
+
+// hasLongWord reports whether 32 bytes follow each other with no space between.
+func hasLongWord(text string) bool {
+	for word := range strings.SplitSeq(text, " ") {
+		if len(word) >= 32 {
+			return true
+		}
+	}
+	return false
+}
 
 var wordShapes = sync.OnceValue(func() (shapes struct{ run, part, identifier, password *regexp.Regexp }) {
 	shapes.run = regexp.MustCompile(`[A-Za-z0-9]+`)
