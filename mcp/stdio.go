@@ -19,6 +19,8 @@ const (
 	// exitGrace is how long calls in flight may go on after the client has left.
 	exitGrace   = 8 * time.Second
 	maxInFlight = 64
+	// pipeBytes is what a pipe holds, so that one read empties it.
+	pipeBytes = 64 << 10
 	// slowCall is how long a call may keep the next message from being read.
 	slowCall = 2 * time.Millisecond
 )
@@ -51,7 +53,7 @@ func (s *stdio) Initialized() bool                                     { return 
 // ServeStdio serves one client until its input or ctx ends.
 func ServeStdio(ctx context.Context, surface *Surface, in io.Reader, out io.Writer) (err error) {
 	s := &stdio{
-		surface: surface, in: bufio.NewReader(in), out: json.NewEncoder(out),
+		surface: surface, in: bufio.NewReaderSize(in, pipeBytes), out: json.NewEncoder(out),
 		inFlight: make(chan struct{}, maxInFlight), ended: make(chan error, 1), notifications: make(chan mcpgo.JSONRPCNotification, 16),
 	}
 	calls, cancelCalls := context.WithCancel(surface.Server.WithContext(context.Background(), s))

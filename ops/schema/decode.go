@@ -73,6 +73,9 @@ var structural = [256]bool{'{': true, '}': true, '[': true, ']': true, '"': true
 
 // TooDeep reports whether JSON text nests deeper than [MaxDepth].
 func TooDeep(raw []byte) bool {
+	if bytes.Count(raw, []byte("["))+bytes.Count(raw, []byte("{")) <= MaxDepth {
+		return false
+	}
 	depth, inString := 0, false
 	for i := 0; i < len(raw); i++ {
 		switch c := raw[i]; {

@@ -121,6 +121,9 @@ func (r *reader) value(s *Schema, into reflect.Value) *Problem {
 	case "object":
 		return r.object(s, into)
 	case "array":
+		if numbers, ok := reflect.TypeAssert[*[]float64](into.Addr()); ok {
+			return r.numbers(s, numbers)
+		}
 		return r.list(s, into)
 	}
 	text := r.raw()

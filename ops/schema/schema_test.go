@@ -88,3 +88,33 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestASeriesReadsTheSameHoweverItIsWritten(t *testing.T) {
+	type series struct {
+		Closes []float64 `json:"closes" min:"2" max:"3"`
+	}
+	seriesSchema := schema.For(reflect.TypeFor[series]())
+	for _, list := range []string{`[1.5,-2e1]`, "[ 1.5 ,\n-20 ]", `["1.5", -20]`} {
+		var got series
+		err := seriesSchema.Decode([]byte(`{"closes": `+list+`}`), &got, nil)
+		if err != nil || !reflect.DeepEqual(got.Closes, []float64{1.5, -20}) {
+			t.Errorf("%s: got %v, %v", list, got.Closes, err)
+		}
+	}
+	for list, want := range map[string]string{
+		`[]`:         "closes has 0 items, and needs at least 2",
+		`[1]`:        "closes has 1 items, and needs at least 2",
+		`[1,2,3,4]`:  "closes has 4 items, and may have at most 3",
+		`[1, "2,3"]`: "closes[1] must be a number",
+		`[[1,2],3]`:  "closes[0] must be a number",
+		`[1, null]`:  "closes[1] must be a number",
+		`[1, 1e999]`: "closes[1] must be a number",
+		`"[1,2]"`:    "closes must be a list",
+		`[1, NaN]`:   "not valid JSON",
+	} {
+		err := seriesSchema.Decode([]byte(`{"closes": `+list+`}`), &series{}, nil)
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", list, err)
+		}
+	}
+}
