@@ -112,12 +112,12 @@ func (s *Service) use(stage *stage, caller ops.Caller, tool string, in pageInput
 		return "", nil, ops.Errorf(ops.InputTooLarge, "a call to a page may be 256 KiB at most: send less in one call")
 	}
 	p, err := ops.Get(stage, func(tx *store.Tx) (page, error) {
-		account, err := owner.Load(tx, caller)
+		mode, err := owner.ModeOf(tx, caller)
 		if err != nil {
 			return page{}, err
 		}
-		r.Call.Classes, r.Call.Withheld = classesOf(caller, account.Mode)
-		return s.choose(tx, account.ID, in.PageID())
+		r.Call.Classes, r.Call.Withheld = classesOf(caller, mode)
+		return s.choose(tx, caller.AccountID(), in.PageID())
 	})
 	if err != nil {
 		return "", nil, err

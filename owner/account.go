@@ -52,6 +52,12 @@ func LoadByID(tx *store.Tx, id string) (*Account, error) {
 	return a, err
 }
 
+// ModeOf returns the mode of the caller's account, without reading all its settings.
+func ModeOf(tx *store.Tx, caller ops.Caller) (mode api.Mode, err error) {
+	err = tx.Row(`SELECT mode FROM accounts WHERE id = $1`, caller.AccountID()).Scan(&mode)
+	return mode, err
+}
+
 // load reads the caller's account in a transaction of its own.
 func load(stage *Stage, caller ops.Caller) (*Account, error) {
 	return ops.Get(stage, func(tx *store.Tx) (*Account, error) { return Load(tx, caller) })
