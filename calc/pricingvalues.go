@@ -34,6 +34,8 @@ func largestFirst(sizes []float64, most int) []int {
 	for i := range places {
 		places[i] = i
 	}
-	slices.SortStableFunc(places, func(a, b int) int { return cmp.Compare(math.Abs(sizes[b]), math.Abs(sizes[a])) })
+	slices.SortFunc(places, func(a, b int) int {
+		return cmp.Or(cmp.Compare(math.Abs(sizes[b]), math.Abs(sizes[a])), a-b)
+	})
 	return places[:min(most, len(places))]
 }

@@ -75,21 +75,24 @@ func Run(positions []Position, shock Shock, price options.Pricer) (outcome Outco
 		var applied Shock
 		start := position.Value(applied, price)
 		value := start
-		credit := func(factor *float64) {
+		credit := func(factor *float64, moves bool) {
+			if !moves {
+				return
+			}
 			next := position.Value(applied, price)
 			*factor += next - value
 			value = next
 		}
 		applied.Market, applied.Prices = shock.Market, shock.Prices
-		credit(&outcome.Price)
+		credit(&outcome.Price, shock.Market != 0 || len(shock.Prices) > 0)
 		applied.Vol = shock.Vol
-		credit(&outcome.Vol)
+		credit(&outcome.Vol, shock.Vol != 0)
 		applied.Rate = shock.Rate
-		credit(&outcome.Rate)
+		credit(&outcome.Rate, shock.Rate != 0)
 		applied.Years = shock.Years
-		credit(&outcome.Time)
+		credit(&outcome.Time, shock.Years != 0)
 		applied.FX = shock.FX
-		credit(&outcome.FX)
+		credit(&outcome.FX, len(shock.FX) > 0)
 		outcome.ByPosition = append(outcome.ByPosition, value-start)
 	}
 	return outcome
