@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -106,7 +107,8 @@ type row []any
 func (a *app) rows(rows ...row) { writeRows(a.out, rows) }
 
 func writeRows(w io.Writer, rows []row) {
-	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	buffered := bufio.NewWriter(w) // a tabwriter makes a write of every cell
+	columns := tabwriter.NewWriter(buffered, 0, 0, 2, ' ', 0)
 	for _, r := range rows {
 		cells := make([]string, len(r))
 		for i, value := range r {
@@ -115,6 +117,7 @@ func writeRows(w io.Writer, rows []row) {
 		fmt.Fprintln(columns, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
 	}
 	_ = columns.Flush()
+	_ = buffered.Flush()
 }
 
 // table prints items under a header, or says that there are none.
