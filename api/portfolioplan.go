@@ -38,7 +38,7 @@ type PlannedCash struct {
 	Amount  Money  `json:"amount"`
 }
 
-// RebalancePlan lists all its trades, sales first, and a page of the lots to sell.
+// RebalancePlan lists its trades, sales first, then the weights after them, and then the lots to sell. The three are paged as one list.
 type RebalancePlan struct {
 	AsOf         calendar.Date      `json:"as_of"`
 	Currency     string             `json:"currency"`
@@ -46,6 +46,7 @@ type RebalancePlan struct {
 	CashMoves    []PlannedCash      `json:"cash_moves,omitempty"`
 	CashAfter    Money              `json:"cash_after"`
 	Trades       []PlannedTrade     `json:"trades"`
+	TotalTrades  int                `json:"total_trades,omitempty" doc:"Present if this page lacks some of the trades."`
 	WeightsAfter map[string]float64 `json:"weights_after,omitempty" doc:"By symbol or class."`
 	Realized     *GainTotals        `json:"realized,omitempty" doc:"What the trades would realize."`
 	Tax          *Money             `json:"tax,omitempty" doc:"On the short- and long-term gains. Negative is a saving. Absent if part of it is unknown."`

@@ -106,10 +106,11 @@ func fitPage(result any, more *api.More, rows int, page api.BriefPage, show func
 	return nil
 }
 
-// rowsOf converts part of a list, which may end before that part does.
+// rowsOf converts part of a list, which may cover only some of that part, or none.
 func rowsOf[Item, Row any](items []Item, from, to int, convert func(Item) Row) []Row {
+	within := func(i int) int { return min(max(i, 0), len(items)) }
 	rows := []Row{}
-	for _, item := range items[min(from, len(items)):min(to, len(items))] {
+	for _, item := range items[within(from):within(to)] {
 		rows = append(rows, convert(item))
 	}
 	return rows

@@ -30,7 +30,7 @@ func (c ledgerCall[T]) plan(ctx context.Context, in api.RebalanceQuery) (out api
 	if in.Transactions == nil && c.caller.Kind() == ops.Agent {
 		out.Assumptions = append(slices.Clip(out.Assumptions), "Nothing is placed. The owner can read this plan, with amounts, in the console.")
 	}
-	err = fitPage(&out, &out.More, len(whole.Lots), in.BriefPage, func(from, to int) { out.Lots = whole.Lots[from:to] })
+	err = pagePlan(&out, in.BriefPage)
 	if err != nil || in.Transactions != nil || in.Cursor != "" {
 		return out, err
 	}

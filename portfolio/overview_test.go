@@ -1,11 +1,9 @@
 package portfolio_test
 
 import (
-	"encoding/json"
 	"testing"
 
 	"github.com/pfin/pfin/api"
-	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/quant/calendar"
 	st "github.com/pfin/pfin/service/servicetest"
@@ -31,13 +29,8 @@ func TestTheOverviewAgreesWithTheReportsThatItJoins(t *testing.T) {
 		Classes: st.Call(t, tr.Client, api.PortfolioAllocation, api.AllocationQuery{}).Groups,
 		Cash:    held.Cash, Accounts: held.Accounts, Reconciliations: held.Reconciliations, Holdings: held.Holdings, More: held.More,
 	}
-	asJSON := func(overview api.PortfolioOverview) string {
-		text, err := json.Marshal(overview)
-		testenv.Must(t, err)
-		return string(text)
-	}
-	if asJSON(got) != asJSON(want) {
-		t.Errorf("got  %s\nwant %s", asJSON(got), asJSON(want))
+	if asJSON(t, got) != asJSON(t, want) {
+		t.Errorf("got  %s\nwant %s", asJSON(t, got), asJSON(t, want))
 	}
 
 	alone := st.Call(t, tr.Client, api.GetPortfolioOverview, api.OverviewQuery{Benchmark: "NONESUCH"})

@@ -29,7 +29,7 @@ func (a *app) rebalanceCommand() *cobra.Command {
 			return err
 		}
 		return runPaged(a, api.PortfolioRebalancePlan, &in, &in.BriefPage, func(p *api.RebalancePlan) *api.More { return &p.More },
-			func(whole *api.RebalancePlan, next api.RebalancePlan) { whole.Lots = append(whole.Lots, next.Lots...) }, v.printRebalancePlan)
+			joinPlanPages, v.printRebalancePlan)
 	})
 	command.Example = "  pfin portfolio rebalance --cash 10000 --no-sell\n  pfin portfolio rebalance --weights VTI=60%,BND=40% --whole-shares"
 	flags := command.Flags()
@@ -41,6 +41,16 @@ func (a *app) rebalanceCommand() *cobra.Command {
 	flags.BoolVar(&in.WholeShares, "whole-shares", false, "trade no fractions")
 	rateFlags(command, &in.TaxRates)
 	return command
+}
+
+func joinPlanPages(whole *api.RebalancePlan, next api.RebalancePlan) {
+	whole.Trades = append(whole.Trades, next.Trades...)
+	whole.TotalTrades = 0
+	if whole.WeightsAfter == nil {
+		whole.WeightsAfter = map[string]float64{}
+	}
+	maps.Copy(whole.WeightsAfter, next.WeightsAfter)
+	whole.Lots = append(whole.Lots, next.Lots...)
 }
 
 func parseWeights(pairs []string) (weights map[string]float64, err error) {

@@ -1,0 +1,60 @@
+package portfolio_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"testing"
+	"time"
+
+	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/internal/testenv"
+	st "github.com/pfin/pfin/service/servicetest"
+)
+
+func asJSON(t testing.TB, value any) string {
+	t.Helper()
+	text, err := json.Marshal(value)
+	testenv.Must(t, err)
+	return string(text)
+}
+
+func TestALongPlanComesInShortPages(t *testing.T) {
+	const symbols = 300
+	h := &household{Trader: st.Start(t, st.At(lastClose)).NewTrader()}
+	text := plainHeader + "2026-06-29,deposit,,,,3000000\n"
+	for i := range symbols {
+		text += fmt.Sprintf("2026-06-29,buy,STOCK%d,100,100,\n", i)
+	}
+	add(t, h.Client, "main", text)
+	st.Call(t, h.Client, api.SetPortfolio, api.PortfolioSettings{Name: "main", Tax: "taxable"})
+
+	for goal, trades := range map[string]int{
+		`"weights": {"STOCK1": 1}`:                             symbols,
+		`"weights": {"STOCK1": 1}, "cash": 500, "sell": false`: 1,
+	} {
+		joined := api.RebalancePlan{WeightsAfter: map[string]float64{}}
+		for cursor := "0"; cursor != ""; {
+			page := ask(t, h.Client, api.PortfolioRebalancePlan, fmt.Sprintf(`{%s, "cursor": %q}`, goal, cursor))
+			if max(page.TotalTrades, len(page.Trades)) != trades {
+				t.Fatalf("a page has %d trades of %d, want %d in all", len(page.Trades), page.TotalTrades, trades)
+			}
+			joined.Trades = append(joined.Trades, page.Trades...)
+			maps.Copy(joined.WeightsAfter, page.WeightsAfter)
+			joined.Lots = append(joined.Lots, page.Lots...)
+			cursor = page.NextCursor
+		}
+		ask(t, h.Client, api.PortfolioRebalancePlan, "{"+goal+"}")
+		kept := st.Call(t, h.Client, api.ListRebalancePlans, api.None{}).Plans[0].Plan
+		want := api.RebalancePlan{Trades: kept.Trades, WeightsAfter: kept.WeightsAfter, Lots: kept.Lots}
+		if len(kept.Trades) != trades || asJSON(t, joined) != asJSON(t, want) {
+			t.Errorf("the pages come to %s\nwant %s", asJSON(t, joined), asJSON(t, want))
+		}
+		h.MoveTo(h.Clock.Now().Add(time.Second))
+	}
+
+	inPercent := h.grant("", api.ScopePercent)
+	if page := ask(t, inPercent, api.PortfolioRebalancePlan, `{"weights": {"STOCK1": 1}}`); page.TotalTrades != symbols {
+		t.Errorf("in percentages, the total is %d", page.TotalTrades)
+	}
+}
