@@ -98,6 +98,24 @@ func peakMegabytes(b *testing.B, process *os.Process) float64 {
 	return kilobytes / 1024
 }
 
+// firstAndRepeated times a call just after the ledger has changed, when the service must read and replay it, and then again.
+type firstAndRepeated struct{ first, repeated []float64 }
+
+func (times *firstAndRepeated) add(home *installation, call func() float64) {
+	timed(home.b, asOwner(home, "portfolio", "set", "main", "--tax", "taxable"))
+	times.first = append(times.first, call())
+	times.repeated = append(times.repeated, call())
+}
+
+func (times *firstAndRepeated) report(what string, theirs float64, peer string, target float64) {
+	report(what+", first", median(times.first), theirs, "ms", peer, "at most", target)
+	report(what+", repeated", median(times.repeated), theirs, "ms", peer, "at most", target)
+}
+
+func (times *firstAndRepeated) String() string {
+	return fmt.Sprintf("%.0f ms first and %.0f repeated", median(times.first), median(times.repeated))
+}
+
 func BenchmarkBooksBesidePeers(b *testing.B) {
 	h, home, folder := newHistory(20_000), newInstallation(b), b.TempDir()
 	importLedger(home, "main", h.plain.String())
@@ -116,28 +134,36 @@ func BenchmarkBooksBesidePeers(b *testing.B) {
 			fmt.Println(peer[0], "is not installed")
 			continue
 		}
-		var ours, theirs []float64
-		for range 5 {
+		var ours firstAndRepeated
+		var theirs []float64
+		for range 3 {
 			theirs = append(theirs, timed(b, exec.Command(peer[0], peer[1:]...)))
-			ours = append(ours, show(), show(), show())
+			for range 3 {
+				ours.add(home, show)
+			}
 		}
-		report("holdings of 20,000 rows", median(ours), median(theirs), "ms", peer[0], "at most", 1.0/50)
+		ours.report("show, 20,000 rows", median(theirs), peer[0], 1.0/50)
 	}
 
 	server, err := drive.StartMCP(home.command("pfin-mcp"))
 	testenv.Must(b, err)
 	defer server.Close()
-	var ours, theirs []float64
-	for range 31 {
+	analyze := func() float64 {
+		start := time.Now()
+		_, err := server.Call(api.PortfolioAnalyze.Name, api.LedgerChoice{Name: "main"})
+		testenv.Must(b, err)
+		return millisecondsSince(start)
+	}
+	var ours firstAndRepeated
+	var theirs []float64
+	for range 15 {
 		start := time.Now()
 		_, err := csv.NewReader(strings.NewReader(h.plain.String())).ReadAll()
 		testenv.Must(b, err)
-		theirs, start = append(theirs, millisecondsSince(start)), time.Now()
-		_, err = server.Call(api.PortfolioAnalyze.Name, api.LedgerChoice{Name: "main"})
-		testenv.Must(b, err)
-		ours = append(ours, millisecondsSince(start))
+		theirs = append(theirs, millisecondsSince(start))
+		ours.add(home, analyze)
 	}
-	report("portfolio_analyze over MCP", median(ours), median(theirs), "ms", "encoding/csv", "at most", 5)
+	ours.report("portfolio_analyze", median(theirs), "encoding/csv", 5)
 }
 
 func BenchmarkBooksWithManyPrices(b *testing.B) {
@@ -163,12 +189,12 @@ func BenchmarkBooksWithManyPrices(b *testing.B) {
 		command string
 		most    float64
 	}{{"show", 100}, {"returns", 500}} {
-		var times []float64
+		var times firstAndRepeated
 		for range 7 {
-			times = append(times, timed(b, asOwner(home, "portfolio", c.command, "main")))
+			times.add(home, func() float64 { return timed(b, asOwner(home, "portfolio", c.command, "main")) })
 		}
-		fmt.Printf("%s of 500 symbols with 20 years of prices: %.0f ms (target: under %.0f), and the service's peak is %.0f MiB\n",
-			c.command, median(times), c.most, peakMegabytes(b, service))
+		fmt.Printf("%s of 500 symbols with 20 years of prices: %s (target: under %.0f), and the service's peak is %.0f MiB\n",
+			c.command, &times, c.most, peakMegabytes(b, service))
 	}
 }
 
@@ -178,10 +204,13 @@ func BenchmarkBooksAtTheLimit(b *testing.B) {
 	service := serveBooks(home)
 	for _, args := range [][]string{
 		{"portfolio", "show", "main"}, {"portfolio", "pnl", "main"}, {"portfolio", "returns", "main"},
+		{"portfolio", "income", "main"}, {"portfolio", "gains", "main"}, {"portfolio", "harvest", "main"},
 		{"call", api.PortfolioInspect.Name, `{"name": "main", "show": "lots"}`},
 		{"call", api.PortfolioRebalancePlan.Name, `{"name": "main", "weights": {"SAA": 1}}`},
 	} {
-		fmt.Printf("%s of 250,000 rows: %.0f ms, with a deadline of %s\n", args[1], timed(b, asOwner(home, args...)), api.CalculationDeadline)
+		var times firstAndRepeated
+		times.add(home, func() float64 { return timed(b, asOwner(home, args...)) })
+		fmt.Printf("%s of 250,000 rows: %s, with a deadline of %s\n", args[1], &times, api.CalculationDeadline)
 	}
 	fmt.Printf("the service's peak is %.0f MiB\n", peakMegabytes(b, service))
 }

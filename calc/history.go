@@ -1,6 +1,7 @@
 package calc
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -15,6 +16,9 @@ import (
 // Prices is the owner's price library, as it is at one moment.
 type Prices interface {
 	portfolio.Library
+	// Explain is [portfolio.Explain] with these prices. Given the [Ledger.Revision] of each ledger, it may reuse
+	// an earlier replay, so the report may be changed only as [portfolio.Report.Clone] allows.
+	Explain(ctx context.Context, q portfolio.Query, revisions []string) (*portfolio.Report, error)
 	// History returns a symbol's daily bars, in which no split shows, and with dividends reinvested if asked.
 	// No return may span a hole or an unexplained jump. With no first day it starts after the last of those.
 	History(symbol string, from, to calendar.Date, dividends bool) (History, error)

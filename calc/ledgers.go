@@ -18,6 +18,8 @@ import (
 // Ledger is a stored portfolio, or a supplied one, which has no name.
 type Ledger struct {
 	Name api.Name
+	// Revision changes whenever a stored one's entries do. Other ledgers have none.
+	Revision string
 	// Entries are only read, so the service may hand out the same ones again.
 	Entries []portfolio.Entry
 	// Accounts and SpinOffs are the settings that the exports and the owner gave.
@@ -112,9 +114,10 @@ type replayed struct {
 	selection
 }
 
-// explain completes a query with the selection's ledgers, and answers it.
-func (s selection) explain(ctx context.Context, q portfolio.Query) (replayed, error) {
+// explain completes a query with the selection's ledgers, and answers it. The library may be nil.
+func (s selection) explain(ctx context.Context, q portfolio.Query, library Prices) (r replayed, err error) {
 	q.Account = s.accountID
+	var revisions []string
 	for i, l := range slices.Concat(s.ledgers, s.others) {
 		ledger := portfolio.Ledger{Name: string(l.Name), Entries: l.Entries, Accounts: l.Accounts, SpinOffs: l.SpinOffs, Unread: l.Unread}
 		ledger.Uncounted = i >= len(s.ledgers)
@@ -122,12 +125,21 @@ func (s selection) explain(ctx context.Context, q portfolio.Query) (replayed, er
 			ledger.Unread = []portfolio.UnreadRow{{}}
 		}
 		q.Ledgers, q.Today = append(q.Ledgers, ledger), max(q.Today, l.Today)
+		revisions = append(revisions, l.Revision)
 	}
-	report, err := explainFor(ctx, q, s.whole)
+	r.selection = s
+	if library == nil {
+		r.Report, err = portfolio.Explain(ctx, q)
+	} else {
+		r.Report, err = library.Explain(ctx, q, revisions)
+	}
+	if err == nil && s.whole != nil {
+		r.takeAsWhole()
+	}
 	_, isLibrary := errors.AsType[portfolio.LibraryError](err)
 	switch {
 	case err == nil, isLibrary, ctx.Err() != nil:
-		return replayed{report, s}, cmp.Or(ctx.Err(), err)
+		return r, cmp.Or(ctx.Err(), err)
 	case errors.Is(err, portfolio.ErrNoAccount):
 		return replayed{}, ops.Errorf(ops.NotFound, "%s has no such account", s.ledgers[0].Name).
 			WithAdvice(ops.Use(api.PortfolioSnapshot.Name, "pfin portfolio show "+string(s.ledgers[0].Name)).To("list its accounts"))
@@ -147,11 +159,10 @@ func (c ledgerCall[T]) replay(ctx context.Context, in api.PricedLedger, q portfo
 		q.Quotes = append(q.Quotes, portfolio.Quote{Symbol: string(p.Symbol), Date: p.Date, Price: p.Price.Decimal})
 	}
 	if in.Transactions != nil && !in.Library {
-		return s.explain(ctx, q)
+		return s.explain(ctx, q, nil)
 	}
 	err = c.stored.WithPrices(c.stage, c.caller, func(library Prices) (err error) {
-		q.Library = library
-		r, err = s.explain(ctx, q)
+		r, err = s.explain(ctx, q, library)
 		return err
 	})
 	return r, err
@@ -159,7 +170,7 @@ func (c ledgerCall[T]) replay(ctx context.Context, in api.PricedLedger, q portfo
 
 // Review returns the warnings that a ledger has whatever its prices, and how it compares with its statements.
 func (l Ledger) Review(ctx context.Context) (warnings []string, reconciliations []api.Reconciliation) {
-	r, err := selection{ledgers: []Ledger{l}}.explain(ctx, portfolio.Query{EndsOnly: true})
+	r, err := selection{ledgers: []Ledger{l}}.explain(ctx, portfolio.Query{EndsOnly: true}, nil)
 	if err != nil {
 		return []string{err.Error()}, nil
 	}

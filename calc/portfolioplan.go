@@ -43,10 +43,11 @@ func (c ledgerCall[T]) keepPlan(ctx context.Context, r replayed, req planRequest
 		actual, q := r.unscaled, req.query
 		q.Currency = r.Currency
 		err := c.stored.WithPrices(c.stage, c.caller, func(library Prices) (err error) {
-			q.Library = library
-			if r, err = actual.explain(ctx, q); err == nil {
-				plan, err = c.makePlan(r, req)
+			r, err = actual.explain(ctx, q, library)
+			if err != nil {
+				return err
 			}
+			plan, err = c.makePlan(r, req)
 			return err
 		})
 		if ops.CodeOf(err) == ops.InvalidInput {

@@ -101,23 +101,21 @@ func (c ledgerCall[T]) choose(in api.LedgerChoice, withOthers bool) (selection, 
 	}
 	for i, rescaled := range portfolio.Rescale(entries) {
 		all[i].Entries = rescaled
+		if all[i].Revision != "" {
+			all[i].Revision += " rescaled"
+		}
 	}
 	s.unscaled = new(s)
 	s.ledgers, s.others, s.whole = all[:len(s.ledgers)], all[len(s.ledgers):], c.whole
 	return s, nil
 }
 
-// explainFor is [portfolio.Explain]. With a whole, it notes the value there, and masks the numbers in the report's sentences.
-func explainFor(ctx context.Context, q portfolio.Query, whole *percent.Whole) (*portfolio.Report, error) {
-	report, err := portfolio.Explain(ctx, q)
-	if err != nil || whole == nil {
-		return report, err
-	}
-	for _, sentences := range [][]string{report.Holes, report.Notes, report.Unused} {
+// takeAsWhole notes the value that percentages are of, and masks the numbers in the report's sentences.
+func (r replayed) takeAsWhole() {
+	for _, sentences := range [][]string{r.Holes, r.Notes, r.Unused} {
 		for i, sentence := range sentences {
 			sentences[i] = percent.MaskNumbers(sentence)
 		}
 	}
-	*whole = percent.Whole{Value: report.End, Rates: report.Rates}
-	return report, nil
+	*r.whole = percent.Whole{Value: r.End, Rates: r.Rates}
 }

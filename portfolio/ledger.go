@@ -10,6 +10,7 @@ import (
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/owner"
+	"github.com/pfin/pfin/portfolio/formats"
 	"github.com/pfin/pfin/quant/calendar"
 	"github.com/pfin/pfin/quant/portfolio"
 )
@@ -39,7 +40,7 @@ func (l *ledger) summary() api.StoredPortfolio {
 
 func (l *ledger) forCalculation(today calendar.Date) calc.Ledger {
 	return calc.Ledger{
-		Name: l.name, Entries: slices.Clip(l.entries), Accounts: l.Accounts, SpinOffs: l.SpinOffs,
+		Name: l.name, Revision: l.revision, Entries: slices.Clip(l.entries), Accounts: l.Accounts, SpinOffs: l.SpinOffs,
 		Unread: l.Unread, Skipped: l.Skipped, Today: today,
 	}
 }
@@ -53,8 +54,8 @@ func (s *Service) ledger(stage *owner.Stage, caller ops.Caller, name api.Name) (
 		if err != nil {
 			return err
 		}
-		found = s.recent.get(revision)
-		if found != nil {
+		if cached, isCached := s.ledgers.get(revision); isCached {
+			found = cached
 			return nil
 		}
 		found, encoded, err = readLedger(tx, caller, name)
@@ -67,7 +68,7 @@ func (s *Service) ledger(stage *owner.Stage, caller ops.Caller, name api.Name) (
 	if err != nil {
 		return nil, err
 	}
-	s.recent.put(found)
+	s.ledgers.put(found.revision, found, len(found.entries), formats.MaxEntries)
 	return found, nil
 }
 

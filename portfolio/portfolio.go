@@ -33,7 +33,9 @@ type Service struct {
 	// Flex is where Interactive Brokers' statements come from.
 	Flex ibkr.Service
 
-	recent ledgerCache
+	// ledgers are by their revision.
+	ledgers cache[*ledger]
+	reports cache[cachedReport]
 	// histories has the [history] of each linked broker that has been read.
 	histories sync.Map
 }

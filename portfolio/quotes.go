@@ -12,13 +12,13 @@ import (
 )
 
 // WithPrices lends the owner's price library to a calculation, as it is at one moment.
-func (*Service) WithPrices(stage *owner.Stage, caller ops.Caller, use func(calc.Prices) error) error {
+func (s *Service) WithPrices(stage *owner.Stage, caller ops.Caller, use func(calc.Prices) error) error {
 	return stage.Read(func(tx *store.Tx) error {
 		library, err := market.OpenLibrary(tx, caller.OwnerID())
 		if err != nil {
 			return err
 		}
-		return use(priceLibrary{tx, library})
+		return use(priceLibrary{tx, library, &s.reports})
 	})
 }
 
@@ -26,6 +26,7 @@ func (*Service) WithPrices(stage *owner.Stage, caller ops.Caller, use func(calc.
 type priceLibrary struct {
 	tx      *store.Tx
 	library *market.Library
+	reports *cache[cachedReport]
 }
 
 // Closes implements [portfolio.Library].

@@ -43,7 +43,7 @@ func (b *book) reportRecent(s *security) *recentTrades {
 		}
 		bought := c.lot.period.purchase
 		r := &Replacement{
-			Account: bought.account.name, Symbol: c.position.security.symbol, Tax: bought.account.Tax, Bought: bought.day,
+			Account: bought.account, Symbol: c.position.security.symbol, Tax: bought.tax, Bought: bought.day,
 			Quantity: toDecimal(c.lot.quantity.Mul(c.position.sharesEach(s))), purchase: bought,
 		}
 		w.reported.replacements, w.reported.byLot[c.lot] = append(w.reported.replacements, r), r

@@ -21,11 +21,11 @@ func (b *book) match(loss *openLoss, c candidate) {
 	loss.quantity, loss.amount = loss.quantity.Sub(shares), loss.amount.Sub(amount)
 	d.Disallowed = d.Disallowed.Add(toDecimal(amount))
 	d.Washes = append(d.Washes, Wash{
-		Account: bought.account.name, Symbol: p.security.symbol, Tax: bought.account.Tax, Bought: bought.day,
+		Account: bought.account, Symbol: p.security.symbol, Tax: bought.tax, Bought: bought.day,
 		Quantity: toDecimal(shares), Disallowed: toDecimal(amount),
 	})
 	replacement := c.setApart(units)
-	if bought.account.Tax != Taxable {
+	if bought.tax != Taxable {
 		return
 	}
 	period := *replacement.period

@@ -22,8 +22,10 @@ type Wash struct {
 }
 
 // purchase is one entry that bought shares. They never replace each other.
+// It outlives the replay in a report, so it points to nothing of the book.
 type purchase struct {
-	account *account
+	account string
+	tax     TaxTreatment
 	day     calendar.Date
 	serial  int
 }
@@ -166,7 +168,7 @@ func (b *book) newPurchase(p *position) *holdingPeriod {
 		return nil
 	}
 	b.purchases++
-	return &holdingPeriod{since: b.day, purchase: &purchase{account: p.account, day: b.day, serial: b.purchases}}
+	return &holdingPeriod{since: b.day, purchase: &purchase{account: p.account.name, tax: p.account.Tax, day: b.day, serial: b.purchases}}
 }
 
 // washEarlierLosses matches the lot that a position has just bought with the open losses, the earliest first.

@@ -1,0 +1,48 @@
+package portfolio
+
+import (
+	"slices"
+	"sync"
+)
+
+// cache keeps the values that were used last. Its zero value is ready to use.
+type cache[Value any] struct {
+	mu sync.Mutex
+	// items has the most recent first.
+	items []cacheItem[Value]
+}
+
+type cacheItem[Value any] struct {
+	key   string
+	value Value
+	rows  int
+}
+
+func (c *cache[Value]) get(key string) (none Value, found bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	at := slices.IndexFunc(c.items, func(item cacheItem[Value]) bool { return item.key == key })
+	if at < 0 {
+		return none, false
+	}
+	item := c.items[at]
+	copy(c.items[1:at+1], c.items[:at])
+	c.items[0] = item
+	return item.value, true
+}
+
+// put adds a value of so many rows, and drops the oldest until at most mostRows are left.
+func (c *cache[Value]) put(key string, value Value, rows, mostRows int) {
+	const mostItems = 2 * maxPortfolios
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	others := slices.DeleteFunc(c.items, func(item cacheItem[Value]) bool { return item.key == key })
+	c.items = nil
+	room := mostRows
+	for _, item := range slices.Insert(others, 0, cacheItem[Value]{key, value, rows}) {
+		if item.rows <= room && len(c.items) < mostItems {
+			c.items = append(c.items, item)
+			room -= item.rows
+		}
+	}
+}
