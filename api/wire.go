@@ -12,6 +12,8 @@ const (
 	HeaderAccount = "Pfin-Account"
 	// HeaderFactor names the sign-in factor whose answer is in HeaderCode, if that is not a code.
 	HeaderFactor = "Pfin-Factor"
+	// HeaderSpareCode is in the answer to a call that took the last recovery code, and holds a new one.
+	HeaderSpareCode = "Pfin-Spare-Recovery-Code"
 	// HeaderReader holds an encoded [ops.Reader].
 	HeaderReader = "Pfin-Reader"
 	// HeaderInput holds the input of a call whose body is an uploaded file.

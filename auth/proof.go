@@ -64,6 +64,7 @@ func (s *Service) CheckProof(ctx context.Context, credential ops.Credential, pur
 	}
 	if proof.Kind() == ops.Person && dataKey != nil {
 		s.unlock(o.id, dataKey)
+		proof.Factor.ProvenOwner = o.id
 	}
 	return o.identity(proof.Kind(), spend), nil
 }

@@ -1,12 +1,16 @@
 package auth
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"log/slog"
 	"strings"
+
+	"github.com/pquerna/otp"
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/internal/audit"
@@ -52,11 +56,15 @@ func spendRecoveryCode(tx *store.Tx, ownerID, digest string) error {
 	if err != nil {
 		return err
 	}
+	return recordForOwner(tx, ownerID, ActionUseRecoveryCode)
+}
+
+func recordForOwner(tx *store.Tx, ownerID, action string) error {
 	who := ops.Principal{Kind: ops.Person, OwnerID: ownerID}
 	if err := tx.Row(`SELECT name FROM owners WHERE id = $1`, ownerID).Scan(&who.Name); err != nil {
 		return err
 	}
-	audit.Record(tx, ops.Event{Actor: who, Action: ActionUseRecoveryCode, Effect: ops.Write, Outcome: ops.OutcomeOK})
+	audit.Record(tx, ops.Event{Actor: who, Action: action, Effect: ops.Write, Outcome: ops.OutcomeOK})
 	return nil
 }
 
@@ -67,6 +75,31 @@ func (s *Service) replaceRecoveryCodes(tx *store.Tx, caller ops.Caller, _ api.No
 	}
 	out.RecoveryCodes = newRecoveryCodes()
 	return out, setRecoveryCodes(tx, caller.OwnerID(), dataKey, out.RecoveryCodes)
+}
+
+// SpareAfter returns a new recovery code if a call that has succeeded on this proof took the owner's last.
+// The surface must show it. A failure here cannot undo the call, and leaves the spare to the next sign-in.
+func (s *Service) SpareAfter(ctx context.Context, proof *ops.Proof) (spare ops.Secret) {
+	if proof == nil || proof.Factor == nil || proof.Factor.ProvenOwner == "" || !isRecoveryCode(*proof.Factor) {
+		return ""
+	}
+	ownerID := proof.Factor.ProvenOwner
+	err := s.db.Write(ctx, func(tx *store.Tx) (err error) {
+		_, spare, err = s.keepOneRecoveryCode(tx, ownerID)
+		if err != nil || spare == "" {
+			return err
+		}
+		return recordForOwner(tx, ownerID, "get_spare_recovery_code")
+	})
+	if err != nil {
+		slog.Error("cannot make a spare recovery code", "error", err)
+		return ""
+	}
+	return spare
+}
+
+func isRecoveryCode(answer ops.FactorAnswer) bool {
+	return answer.Name == ops.CodeFactor && len(normalizeCode(answer.Answer)) > otp.DigitsSix.Length()
 }
 
 // keepOneRecoveryCode counts an owner's codes, and makes a spare if there is none. Without it,

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/auth"
+	"github.com/pfin/pfin/client"
 	"github.com/pfin/pfin/internal/drive"
 	"github.com/pfin/pfin/internal/testenv"
 	"github.com/pfin/pfin/ops"
@@ -30,6 +31,33 @@ func TestTheLastRecoveryCodeLeavesASpare(t *testing.T) {
 		}
 		st.Call(t, owner.Presenting(owner.Password, codes[0]), api.ReplaceRecoveryCodes, none)
 		st.WantCode(t, ops.InvalidCredentials, st.SignIn(t, owner.Presenting(owner.Password, codes[1])))
+	})
+}
+
+func TestTheLastRecoveryCodeLeavesASpareWhateverItIsSpentOn(t *testing.T) {
+	st.Each(t, func(t *testing.T, r *rig) {
+		owner := r.Enrol("")
+		var spares []ops.Secret
+		presenting := func(password, code ops.Secret) *client.Client {
+			c := owner.Presenting(password, code)
+			c.Person.KeepSpare = func(spare ops.Secret) { spares = append(spares, spare) }
+			return c
+		}
+		for _, code := range owner.RecoveryCodes[:9] {
+			st.Call(t, presenting(owner.Password, code), api.UnlockService, none)
+		}
+		last := owner.RecoveryCodes[9]
+		st.Refused(t, ops.InvalidCredentials, presenting("not the password", last), api.UnlockService, none)
+		st.Call(t, presenting(owner.Password, last), api.UnlockService, none)
+		if len(spares) != 1 {
+			t.Fatalf("%d spares", len(spares))
+		}
+		st.Call(t, presenting(owner.Password, spares[0]), api.ChangePassword, api.NewPassword{Password: "another long password"})
+		st.Refused(t, ops.InvalidCredentials, presenting("another long password", spares[0]), api.UnlockService, none)
+		st.Call(t, presenting("another long password", spares[1]), api.ReplaceRecoveryCodes, none)
+		if len(spares) != 2 {
+			t.Errorf("%d spares, though there are ten new codes", len(spares))
+		}
 	})
 }
 

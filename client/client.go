@@ -94,5 +94,9 @@ func (c *Client) send(request *http.Request, token ops.Secret) (json.RawMessage,
 	if reader := c.Reader.Encode(); reader != "" {
 		request.Header.Set(api.HeaderReader, reader)
 	}
-	return c.Service.do(request)
+	reply, header, err := c.Service.do(request)
+	if c.Person != nil && c.Person.KeepSpare != nil && header.Get(api.HeaderSpareCode) != "" {
+		c.Person.KeepSpare(ops.Secret(header.Get(api.HeaderSpareCode)))
+	}
+	return reply, err
 }

@@ -122,7 +122,7 @@ func (s *Service) exchange(ctx context.Context, method, path string, body []byte
 	if err != nil {
 		return err
 	}
-	reply, err := s.do(request)
+	reply, _, err := s.do(request)
 	if err != nil {
 		return err
 	}
@@ -137,26 +137,26 @@ func (s *Service) newRequest(ctx context.Context, method, path string, body []by
 }
 
 // do sends a request, and returns the service's result or its error.
-func (s *Service) do(request *http.Request) (json.RawMessage, error) {
+func (s *Service) do(request *http.Request) (json.RawMessage, http.Header, error) {
 	if err := request.Context().Err(); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	response, err := s.transport.RoundTrip(request)
 	if err != nil {
-		return nil, s.unanswered(request, err)
+		return nil, nil, s.unanswered(request, err)
 	}
 	defer response.Body.Close()
 	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
 	if err != nil {
-		return nil, s.unanswered(request, err)
+		return nil, nil, s.unanswered(request, err)
 	}
 	if response.StatusCode == http.StatusOK && json.Valid(reply) {
-		return bytes.TrimSpace(reply), nil
+		return bytes.TrimSpace(reply), response.Header, nil
 	}
 	var failure ops.Error
 	if json.Unmarshal(reply, &failure) != nil || failure.Code == "" {
-		return nil, ops.Errorf(ops.Unavailable, "%s answered with status %d, and not as pfin does", s, response.StatusCode).
+		return nil, nil, ops.Errorf(ops.Unavailable, "%s answered with status %d, and not as pfin does", s, response.StatusCode).
 			WithHint("Check the profile's server, and that both run the same version")
 	}
-	return nil, &failure
+	return nil, nil, &failure
 }

@@ -47,6 +47,8 @@ type Person struct {
 	Code ops.Secret `json:"-"`
 	// Factor names the sign-in factor whose answer Code holds. It is empty for a code.
 	Factor string
+	// KeepSpare is given a new recovery code, which is never shown again, if the call took the last one.
+	KeepSpare func(code ops.Secret) `json:"-"`
 }
 
 // Format prints the owner's name alone, under every verb.

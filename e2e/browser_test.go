@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/chromedp"
 	"github.com/pquerna/otp/totp"
 
 	"github.com/pfin/pfin/api"
@@ -85,11 +83,7 @@ func TestRenewalRefusalAndTheDevicePageInChromium(t *testing.T) {
 	wait().want(t, 1, "refused")
 
 	// The form needs no script.
-	scripts := func(on bool) {
-		_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !on})
-		testenv.Must(t, err)
-	}
-	scripts(false)
+	b.scripts(false)
 	link, wait = m.start(consentLink, "agent", "signin", "--no-browser")
 	b.open(link)
 	b.fill("password", "not the password", "code", "123456\r")
@@ -98,7 +92,7 @@ func TestRenewalRefusalAndTheDevicePageInChromium(t *testing.T) {
 	b.fill("password", password, "code", m.code())
 	b.press("Approve the same as last time")
 	wait().want(t, 0, "snapshot:read research paper:propose")
-	scripts(true)
+	b.scripts(true)
 
 	code, wait := m.start(`[A-Z]{4}-[A-Z]{4}`, "agent", "signin", "--device")
 	console := strings.TrimSpace(m.ok("console", "--no-browser"))

@@ -68,7 +68,8 @@ func TestHomeShowsWhatNeedsTheOwnerInEveryAccount(t *testing.T) {
 	m.asPerson("owner", "login").want(t, 0)
 	m.run("", "audit", "list").want(t, 0, "ACCOUNT", "savings", "default")
 	m.run("", "audit", "list", "--account", "nowhere").want(t, 1, `no account "nowhere"`)
-	if only := m.ok("audit", "list", "--account", "savings"); !strings.Contains(only, proposal.ID) || strings.Contains(only, "update_strategy") {
+	if only := m.ok("audit", "list", "--account", "savings"); !strings.Contains(only, proposal.ID) ||
+		!strings.Contains(only, "approve_grant") || strings.Contains(only, "update_strategy") {
 		t.Errorf("the log of savings is:\n%s", only)
 	}
 }

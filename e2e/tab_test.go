@@ -112,6 +112,13 @@ func (b *tab) emulate(view screen) {
 	testenv.Must(b.t, err)
 }
 
+// scripts turns the pages' scripts on or off.
+func (b *tab) scripts(on bool) {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: !on})
+	testenv.Must(b.t, err)
+}
+
 // fits checks that the page needs no sideways scrolling, on a phone too. It
 // saves pictures in the folder that PFIN_TEST_SCREENSHOTS names, if set.
 func (b *tab) fits(name string) {

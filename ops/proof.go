@@ -22,6 +22,8 @@ type Proof struct {
 type FactorAnswer struct {
 	Name   string
 	Answer Secret `json:"-"`
+	// ProvenOwner is set by the authenticator, to the id of the owner whose whole proof it has found right.
+	ProvenOwner string `json:"-"`
 }
 
 // Format prints the owner's name alone.

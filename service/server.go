@@ -100,7 +100,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	s.wireNotices()
 
 	web.Static(s)
-	httpapi.API{Site: s.Site, Gate: s.Gate}.Routes(s)
+	httpapi.API{Site: s.Site, Gate: s.Gate, Auth: s.Auth}.Routes(s)
 	(&oauth.Server{Site: s.Site, Gate: s.Gate, DB: s.DB, Auth: s.Auth, Grants: s.grants, Network: s.options.Network}).Routes(s)
 	(&remote.Server{Site: s.Site, Gate: s.Gate, DB: s.DB}).Routes(s)
 	console.Console{DB: s.DB, Auth: s.Auth}.Routes(s)

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/auth"
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/internal/web"
 	"github.com/pfin/pfin/ops"
@@ -15,6 +16,7 @@ import (
 type API struct {
 	Site web.Site
 	Gate *ops.Gate[*store.Tx]
+	Auth *auth.Service
 }
 
 // Routes adds the API's routes.
@@ -45,6 +47,8 @@ func (a API) answer(w http.ResponseWriter, r *http.Request, request ops.Request)
 	result, err := a.Gate.Call(r.Context(), request)
 	if err != nil {
 		err = request.Reader.Word(ops.Public(err))
+	} else if spare := a.Auth.SpareAfter(r.Context(), request.Credential.Proof); spare != "" {
+		w.Header().Set(api.HeaderSpareCode, spare.Reveal())
 	}
 	web.Answer(w, result, err)
 }

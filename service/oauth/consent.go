@@ -19,12 +19,14 @@ func (s *Server) decide(w http.ResponseWriter, r *http.Request) error {
 	if r.PostForm.Get("decision") == "deny" {
 		return s.denyByForm(w, r, consent)
 	}
-	approved, err := s.approve(r, consent)
+	approved, spare, err := s.approve(r, consent)
 	switch {
 	case ops.CodeOf(err) == ops.Conflict:
 		return err
 	case err != nil:
 		return s.showConsent(w, r, consent, err)
+	case spare != "":
+		return s.showSpare(w, spare, consent.Requested, approved)
 	case approved.Code != "":
 		return s.redirectBack(w, r, consent.Requested, "code", approved.Code.Reveal())
 	case r.PostForm.Get("handoff") != "":
@@ -73,21 +75,26 @@ func (s *Server) approvalToSign(r *http.Request) (api.Approval, error) {
 	return approvalOf(r, consent)
 }
 
-// approve first enrols the owner, if the form is also for that.
-func (s *Server) approve(r *http.Request, consent grants.Consent) (none api.Approved, err error) {
+// approve first enrols the owner, if the form is also for that. It returns any spare recovery code to show.
+func (s *Server) approve(r *http.Request, consent grants.Consent) (approved api.Approved, spare ops.Secret, err error) {
 	approval, err := approvalOf(r, consent)
 	if err != nil {
-		return none, err
+		return approved, "", err
 	}
 	proof, err := proofOf(r.PostForm, consent.Owner)
 	if err != nil {
-		return none, err
+		return approved, "", err
 	}
 	if enrolment, err := s.Auth.Enrolment(r.Context(), secretOf(r.PostForm, "enrol")); err == nil {
 		if err := s.completeEnrolment(r, enrolment); err != nil {
-			return none, err
+			return approved, "", err
 		}
 		proof.Owner = enrolment.Name
 	}
-	return callAsPerson(s, r, proof, api.ApproveGrant, approval)
+	approved, err = callAsPerson(s, r, proof, api.ApproveGrant, approval)
+	landsInConsole := approval.Handoff != "" && !consent.Requested.Remote() // whose sign-in gives the spare
+	if err != nil || landsInConsole {
+		return approved, "", err
+	}
+	return approved, s.spareAfter(r, proof), nil
 }

@@ -87,28 +87,37 @@ func ownPairs(rawQuery string) []string {
 
 var returnPage = web.NewPage(files, "templates/return.html")
 
-// redirectBack sends the browser to the client, with the answer in one parameter.
-func (s *Server) redirectBack(w http.ResponseWriter, r *http.Request, requested grants.ClientRequest, name, value string) error {
+// answerURL is the client's address, with the answer in one parameter.
+func (s *Server) answerURL(requested grants.ClientRequest, name, value string) (string, error) {
 	target, err := url.Parse(requested.RedirectURI)
 	if err != nil {
-		return err
+		return "", err
 	}
 	query := url.Values{name: {value}, "iss": {s.Site.URL}}
 	if requested.State != "" {
 		query.Set("state", requested.State)
 	}
 	target.RawQuery = strings.Join(append(ownPairs(target.RawQuery), query.Encode()), "&")
+	return target.String(), nil
+}
+
+// redirectBack sends the browser to the client with an answer.
+func (s *Server) redirectBack(w http.ResponseWriter, r *http.Request, requested grants.ClientRequest, name, value string) error {
+	target, err := s.answerURL(requested, name, value)
+	if err != nil {
+		return err
+	}
 	// A browser holds every redirect after a form to form-action, and remote clients'
 	// callbacks redirect onwards. A page ends that chain, and is what stays on
 	// screen when an app opens.
-	if requested.Remote() && r.Header.Get("Sec-Fetch-Mode") == "navigate" {
-		w.Header().Set("Refresh", "0; url="+target.String())
+	if requested.Remote() && inBrowser(r) {
+		w.Header().Set("Refresh", "0; url="+target)
 		returnPage.Render(w, http.StatusOK, "", map[string]any{
-			"Approved": name == "code", "Destination": destinationOf(requested.RedirectURI).Name, "Link": template.URL(target.String()),
+			"Approved": name == "code", "Destination": destinationOf(requested.RedirectURI).Name, "Link": template.URL(target),
 		})
 		return nil
 	}
 	// 303, since 307 would send the password on to the client.
-	http.Redirect(w, r, target.String(), http.StatusSeeOther)
+	http.Redirect(w, r, target, http.StatusSeeOther)
 	return nil
 }

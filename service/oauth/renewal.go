@@ -80,8 +80,9 @@ func (s *Server) decideRenewals(w http.ResponseWriter, r *http.Request) error {
 		return err
 	}
 	var renewed api.Renewed
+	var spare ops.Secret
 	if r.PostForm.Get("decision") != "deny" {
-		if renewed, err = s.renew(r, consents[0].Owner); err != nil {
+		if renewed, spare, err = s.renew(r, consents[0].Owner); err != nil {
 			return s.showRenewals(w, r, consents, err)
 		}
 	}
@@ -95,6 +96,9 @@ func (s *Server) decideRenewals(w http.ResponseWriter, r *http.Request) error {
 		showRefused(w, r)
 		return nil
 	}
+	if spare != "" {
+		return s.showSpare(w, spare, grants.ClientRequest{}, api.Approved{})
+	}
 	var agents []string
 	for _, grant := range renewed.Grants {
 		agents = append(agents, grant.Agent)
@@ -103,16 +107,20 @@ func (s *Server) decideRenewals(w http.ResponseWriter, r *http.Request) error {
 	return nil
 }
 
-func (s *Server) renew(r *http.Request, owner string) (none api.Renewed, err error) {
+func (s *Server) renew(r *http.Request, owner string) (renewed api.Renewed, spare ops.Secret, err error) {
 	renewals, err := renewalsOf(r)
 	if err != nil {
-		return none, err
+		return renewed, "", err
 	}
 	proof, err := proofOf(r.PostForm, owner)
 	if err != nil {
-		return none, err
+		return renewed, "", err
 	}
-	return callAsPerson(s, r, proof, api.RenewGrants, renewals)
+	renewed, err = callAsPerson(s, r, proof, api.RenewGrants, renewals)
+	if err != nil {
+		return renewed, "", err
+	}
+	return renewed, s.spareAfter(r, proof), nil
 }
 
 func renewalsOf(r *http.Request) (api.Renewals, error) {

@@ -86,6 +86,10 @@ func (a *app) replaceRecoveryCodes() error {
 	return run(a, api.ReplaceRecoveryCodes, api.None{}, func(codes api.RecoveryCodes) { a.printRecoveryCodes(codes.RecoveryCodes) })
 }
 
+func (a *app) showSpareCode(code ops.Secret) {
+	a.warnOfRecoveryCodes(api.SignedIn{SpareRecoveryCode: code})
+}
+
 // warnOfRecoveryCodes follows every sign-in.
 func (a *app) warnOfRecoveryCodes(signedIn api.SignedIn) {
 	switch {

@@ -89,7 +89,7 @@ func (a *app) askSecret(what string, hidden bool) (ops.Secret, error) {
 }
 
 func (a *app) askPerson(owner string, withCode bool) (person *client.Person, err error) {
-	person = &client.Person{Owner: owner}
+	person = &client.Person{Owner: owner, KeepSpare: a.showSpareCode}
 	person.Password, err = a.askSecret("password", true)
 	if err == nil && withCode {
 		person.Code, err = a.askSecret("authenticator code", false)

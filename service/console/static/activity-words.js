@@ -13,6 +13,7 @@ const phrases = {
   change_password: "change the password",
   replace_authenticator: "replace the authenticator",
   use_recovery_code: "use a recovery code",
+  get_spare_recovery_code: "get a spare recovery code",
   replace_recovery_codes: "replace the recovery codes",
   use_passkey: "use a passkey",
   add_passkey: "add a passkey",

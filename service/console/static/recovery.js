@@ -1,4 +1,4 @@
-// What a sign-in says about recovery codes that are running out.
+// What the console says about recovery codes that are running out.
 import { link } from "./address.js";
 import { button, find, h } from "./dom.js";
 
@@ -10,7 +10,7 @@ export const hideRecoveryNotice = () => document.getElementById("recovery-notice
 
 /**
  * The notice stays from page to page, since a spare code is shown only once.
- * @param {SignedIn | null | undefined} session
+ * @param {Omit<SignedIn, "token"> | null | undefined} session
  */
 export function showRecoveryNotice(session) {
   if (!session) return;
@@ -24,3 +24,8 @@ export function showRecoveryNotice(session) {
     h("p", {}, ...news, ". Get new ones, or replace a lost authenticator, under ", h("a", { href: link("security") }, "Security"), "."),
     button("Dismiss", hideRecoveryNotice)));
 }
+
+addEventListener("spare-code", (event) => {
+  showRecoveryNotice({ recovery_codes_left: 1, spare_recovery_code: /** @type {CustomEvent} */ (event).detail });
+  scrollTo(0, 0);
+});

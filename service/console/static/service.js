@@ -41,6 +41,8 @@ export async function post(path, input, headers) {
     throw new Error(`the service’s answer was cut short or is not its own (HTTP ${response.status}). Try again`);
   });
   if (!response.ok) throw new ServiceError(body);
+  const spare = response.headers.get("Pfin-Spare-Recovery-Code");
+  if (spare) dispatchEvent(new CustomEvent("spare-code", { detail: spare }));
   return body;
 }
 
