@@ -24,6 +24,7 @@ type action struct {
 // The actions that later steps look for.
 var (
 	ignore      = &action{read: func(*row, *action, portfolio.Entry) {}}
+	summary     = &action{read: ignore.read}
 	position    = &action{kind: portfolio.Balance, read: (*row).readBalance}
 	cashBalance = &action{kind: portfolio.Balance, read: (*row).readCashBalance}
 	orderFee    = &action{kind: portfolio.Fee, read: (*row).readCash, sign: -1}
@@ -72,6 +73,7 @@ var actionsByName = map[string]*action{
 	"leg_out":      legOut,
 	"merger":       {kind: portfolio.Merger, read: (*row).readShares},
 	"merger_out":   {kind: portfolio.Merger, read: (*row).readShares, sign: -1},
+	"merger_pair":  {kind: portfolio.Merger, read: (*row).readMergerPair, sign: 1},
 	"spin_off":     {kind: portfolio.SpinOff, read: (*row).readShares},
 	"award":        {kind: portfolio.Award, read: (*row).readShares},
 	"redemption":   {kind: portfolio.Redemption, read: (*row).readSettlement, sign: -1},
@@ -83,6 +85,7 @@ var actionsByName = map[string]*action{
 	"balance":      position,
 	"cash_balance": cashBalance,
 	"ignore":       ignore,
+	"summary":      summary,
 }
 
 func actionNamed(name string) (*action, error) {
@@ -95,7 +98,7 @@ func actionNamed(name string) (*action, error) {
 // plainAction returns the action that a type in plain CSV names, or nil. "Spin-off" is spin_off.
 func plainAction(words string) *action {
 	switch name := strings.NewReplacer(" ", "_", "-", "_").Replace(words); name {
-	case "ignore", "move", "trade", "conversion", "rate", "split_leg", "leg_in", "leg_out", "order_fee":
+	case "ignore", "summary", "merger_pair", "move", "trade", "conversion", "rate", "split_leg", "leg_in", "leg_out", "order_fee":
 		return nil // these need a layout's knowledge of the file
 	default:
 		return actionsByName[name]

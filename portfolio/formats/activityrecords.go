@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/pfin/pfin/internal/tabular"
 )
 
 // flexAssetClasses are a Flex query's names for the statement's asset categories.
@@ -134,6 +136,10 @@ func (a *activityReader) addPayment(r activityRow) error {
 	// The tax on a trade is within its commission, but for those that are charged on a whole day's trades.
 	if r.section() == "Transaction Fees" && a.traded[[2]string{r.get("Symbol"), day}] && !strings.Contains(r.get("Description"), "Daily") {
 		return nil
+	}
+	// A correction has the date of the payment that it corrects, though its cash moved within this statement.
+	if dated := tabular.ParseDate(day, ""); !dated.IsZero() && dated.String() < a.statement["fromDate"] {
+		day = a.statement["fromDate"]
 	}
 	symbol := r.get("Symbol")
 	if named := payer.FindStringSubmatch(r.get("Description")); named != nil {

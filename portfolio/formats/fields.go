@@ -48,7 +48,10 @@ var (
 	// fieldQuantityOut is a quantity that leaves, whatever its sign.
 	fieldQuantityOut = newField("quantity_out")
 	// fieldCount is a whole quantity, in which any mark separates thousands.
-	fieldCount    = newField("count")
+	fieldCount = newField("count")
+	// fieldParentQuantity is the old shares, on a row that has both sides of a merger.
+	fieldParentQuantity = newField("parent_quantity")
+
 	fieldRatio    = newField("ratio")
 	fieldPrice    = newField("price")
 	fieldListing  = newField("listing")

@@ -33,11 +33,17 @@ type flexReader struct {
 	// rates are the statement's, and used the currencies that its records are in.
 	rates []flexRate
 	used  map[string]bool
+	// hasTrades is false if the query lists only orders.
+	hasTrades bool
 }
 
 func convertFlex(file []byte, into *tables) error {
 	into.format, into.broker = "Interactive Brokers Flex XML", "Interactive Brokers"
 	f := flexReader{into: into, taxed: map[string]bool{}, used: map[string]bool{}}
+	f.hasTrades = bytes.Contains(file, []byte("<Trade ")) || bytes.Contains(file, []byte("<TradeConfirm "))
+	if bytes.Contains(file, []byte("<StatementOfFundsLine ")) && !bytes.Contains(file, []byte("<CashTransactions")) {
+		into.warnings = []string{"The Statement of Funds is not read, so deposits, dividends and fees are missing. Add Cash Transactions to the Flex query."}
+	}
 	decoder := xml.NewDecoder(bytes.NewReader(file))
 	decoder.Strict = false // descriptions hold a bare & now and then
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil }
@@ -69,6 +75,9 @@ func convertFlex(file []byte, into *tables) error {
 }
 
 func (f *flexReader) start(line int, e xml.StartElement) error {
+	if e.Name.Local == "Order" && !f.hasTrades {
+		e.Name.Local = "Trade"
+	}
 	switch name := e.Name.Local; {
 	case name == "FlexStatementResponse":
 		return notAnExport("this is Interactive Brokers' reply to a request, and not a statement", "Run the Flex query again, and save its result")
@@ -100,7 +109,7 @@ func attributesOf(e xml.StartElement) map[string]string {
 }
 
 func (f *flexReader) addRecord(line int, e xml.StartElement) error {
-	if len(e.Attr) > maxColumns-3 {
+	if len(e.Attr) > maxColumns-4 {
 		return ops.Invalid("file", "line %d: the record has more fields than a Flex query offers", line).WithHint("Download it again")
 	}
 	titles := append(make([]string, 0, len(e.Attr)+3), "Flex"+e.Name.Local, "statementAccount", "statementDate")
@@ -124,7 +133,22 @@ func (f *flexReader) addRecord(line int, e xml.StartElement) error {
 	if e.Name.Local == "TransactionTax" && f.taxed[tradeID] {
 		return nil
 	}
+	if e.Name.Local == "CashTransaction" {
+		titles, cells = append(titles, "postedLate"), append(cells, postedLate(attributesOf(e)))
+	}
 	return f.into.add(line, titles, cells)
+}
+
+// postedLate returns the day on which a correction moved the cash, or "" for any other payment.
+// A correction, such as a refund of last year's tax, has the date of the payment that it corrects.
+func postedLate(payment map[string]string) string {
+	const usualDelay = 7
+	dated := tabular.ParseDate(withoutRemark(cmp.Or(payment["settleDate"], payment["dateTime"])), "")
+	posted := tabular.ParseDate(payment["reportDate"], "")
+	if dated.IsZero() || posted <= dated+usualDelay {
+		return ""
+	}
+	return posted.String()
 }
 
 // totalInBase stands for the currency in a report of all the cash.

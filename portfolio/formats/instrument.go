@@ -79,6 +79,7 @@ func (r *row) newIdentity(key instrumentKey) identity {
 	}
 	if terms, isOption := r.option(key); isOption {
 		about.Kind, about.Option = portfolio.KindOption, terms
+		about.ISIN = "" // it may be that of the shares
 		return identity{symbol: terms.Symbol(), instrument: &about}
 	}
 	known := identity{symbol: cmp.Or(ticker(symbol), about.ISIN, about.CUSIP)}

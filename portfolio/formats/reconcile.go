@@ -80,6 +80,9 @@ func (c *cashAccount) closeDay() {
 		return
 	}
 	closing := stated[len(stated)-1]
+	if !c.cash.Valid && last == nil && closing.action == ignore {
+		return // notices alone do not show which of their balances is the day's last
+	}
 	agrees := func(read *record) bool { return read.balance.Decimal.Sub(c.cash.Decimal).Abs().LessThan(tolerance) }
 	if !c.cash.Valid && len(stated) > 1 {
 		c.cash = decimal.NewNullDecimal(c.cash.Decimal.Add(openingOf(stated, c.cash.Decimal)))

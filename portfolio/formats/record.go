@@ -96,7 +96,11 @@ func (g *reading) readRecord() record {
 	if !isExact {
 		read.action, unknown = r.classify()
 	}
-	if read.action == ignore && !r.hasDate() {
+	if a := read.action; a != nil {
+		g.hasSummaries = g.hasSummaries || a == summary
+		g.hasTrades = g.hasTrades || a.kind == portfolio.Buy || a.kind == portfolio.Sell
+	}
+	if read.action == summary || read.action == ignore && !r.hasDate() {
 		return read
 	}
 	if isShort := len(r.Cells()) < len(r.Header); !isShort || !r.layout.ShortRows {

@@ -66,3 +66,30 @@ func TestAFlexTradeOpensOrClosesByWhateverColumnSays(t *testing.T) {
 		}
 	}
 }
+
+func TestAFlexQueryOfOrdersAloneHasItsTrades(t *testing.T) {
+	const header, trade = "CurrencyPrimary,Symbol,TradeDate,Quantity,Proceeds,Buy/Sell,LevelOfDetail\n", "USD,A,20250403,10,-300,BUY,"
+	const order = `<Order currency="USD" symbol="A" tradeDate="20250403" quantity="10" proceeds="-300" buySell="BUY" levelOfDetail="ORDER"/>`
+	execution := strings.NewReplacer("<Order", "<Trade", "ORDER", "EXECUTION").Replace(order)
+	for _, file := range []string{
+		header + trade + "ORDER\n",
+		header + trade + "ORDER\n" + trade + "EXECUTION\n",
+		"<FlexQueryResponse>" + order + "</FlexQueryResponse>",
+		"<FlexQueryResponse>" + order + execution + "</FlexQueryResponse>",
+	} {
+		if s := mustRead(t, file, usual); len(s.Entries) != 1 || describe(s.Entries[0]) != "2025-04-03 buy A 10 = -300 USD net" {
+			t.Errorf("%s gave %s", file, describeAll(s))
+		}
+	}
+}
+
+func TestACorrectionOfLastYearsTaxCountsWhenItsCashMoved(t *testing.T) {
+	const flex = `<FlexQueryResponse><CashTransaction currency="USD" type="Withholding Tax" amount="3" dateTime="20240614;202000" reportDate="20250212"/></FlexQueryResponse>`
+	if got := describe(mustRead(t, flex, usual).Entries[0]); got != "2025-02-12 tax = 3 USD" {
+		t.Error(got)
+	}
+	activity := strings.Replace(string(contentOf(t, "testdata/exports/ibkr-activity.csv")), "Tax,Data,USD,2025-03-14", "Tax,Data,USD,2024-06-14", 1)
+	if got := describeAll(mustRead(t, activity, usual)); !strings.Contains(got, "2025-01-01 4321 tax ORBL = -3") || strings.Contains(got, "differs") {
+		t.Error(got)
+	}
+}

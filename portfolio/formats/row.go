@@ -24,6 +24,8 @@ type row struct {
 	instruments      map[instrumentKey]identity
 	// lastMark is the decimal mark of the last number that showed one, in a file that mixes them.
 	lastMark tabular.DecimalMark
+	// readsSummaries is true if the file has its trades only as summaries.
+	readsSummaries bool
 
 	// given holds the values that rules gave to the fields in the set isGiven.
 	given   [maxFields]cell

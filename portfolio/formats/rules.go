@@ -119,6 +119,7 @@ func (r *row) classify() (*action, error) {
 	isOverridden := r.layout.Extends != "" && r.layout.actions[foldWords(written)] != nil
 	for _, rule := range choice.rules {
 		switch {
+		case rule.action == summary && r.readsSummaries:
 		case !r.apply(rule) || isOverridden:
 		case rule.problem != "":
 			return nil, unsupportedError(rule.problem)

@@ -40,6 +40,14 @@ func (r *row) readShares(a *action, e portfolio.Entry) {
 	r.addWithCharges(e)
 }
 
+// readMergerPair reads a row on which the parent's shares leave and the symbol's arrive.
+func (r *row) readMergerPair(a *action, e portfolio.Entry) {
+	old := e
+	old.Symbol, old.Quantity = ticker(r.text(fieldParent)), r.number(fieldParentQuantity).Decimal.Abs().Neg()
+	r.entries = append(r.entries, old)
+	r.readShares(a, e)
+}
+
 // ratioInWords matches "4:1", "1 for 10" and "3/2": the shares after a split, and before it.
 var ratioInWords = regexp.MustCompile(`^(\d{1,6}(?:\.\d{1,6})?)[ -]?(?::|/|for)[ -]?([1-9]\d{0,5})$`)
 

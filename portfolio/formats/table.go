@@ -36,6 +36,8 @@ type reading struct {
 	entries  int
 	// hasUnsupported is true if the layout knew a row for one that pfin cannot book. The file is then of that layout, and is kept.
 	hasUnsupported bool
+	// hasSummaries is true if a row sums up trades, and hasTrades if one is a trade.
+	hasSummaries, hasTrades bool
 	// ownCurrencies are those that rows name, and namelessLine is the first row that names none.
 	ownCurrencies []string
 	namelessLine  int
@@ -52,10 +54,22 @@ func (g *reading) line() int {
 	return g.row.Line()
 }
 
+// readRows reads a file again if it passed over summaries of trades that it turns out to lack.
 func (g *reading) readRows(file []byte) error {
+	fresh := newReading(g.options)
+	fresh.lines, fresh.statement.Warnings = g.lines, g.statement.Warnings
+	if err := g.readEachRow(file, false); err != nil || !g.hasSummaries || g.hasTrades {
+		return err
+	}
+	*g = *fresh
+	return g.readEachRow(file, true)
+}
+
+func (g *reading) readEachRow(file []byte, readsSummaries bool) error {
 	if err := g.open(file); err != nil {
 		return err
 	}
+	g.row.readsSummaries = readsSummaries
 	g.records = make([]record, 0, min(bytes.Count(file, []byte("\n")), MaxEntries))
 	for rows := 0; g.row.Next(); rows++ {
 		g.row.reset()

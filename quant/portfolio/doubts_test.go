@@ -99,3 +99,15 @@ func TestAMergerThatOnlyTheLibraryHas(t *testing.T) {
 		})
 	}
 }
+
+func TestATickerBoughtInTwoCurrenciesWithNoRateIsTwoHoldings(t *testing.T) {
+	ledger := entries("0 deposit a=500\n0 buy A q=5 p=100\n1 deposit a=90 c=EUR\n1 buy A q=1 p=90 c=EUR\n2 sell A q=2 p=110")
+	r := want(t, Query{Entries: ledger}, "held=2 A:3:cost=300:value=330 A:1:cost=90:value=90 realized=20")
+	wantSentence(t, r.Notes, "A is held in both USD and EUR")
+}
+
+func TestSharesFromAnOptionThatTheLedgerNeverOpenedHaveNoKnownCost(t *testing.T) {
+	call, _ := contracts()
+	ledger := entries("0 deposit a=6000\n30 exercise " + call + " q=1\n30 buy A q=100 p=60\n31 sell A q=100 p=70")
+	want(t, Query{Entries: ledger}, "realized=0 unknown=1")
+}

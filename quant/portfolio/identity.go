@@ -72,6 +72,9 @@ func (b *book) identify() error {
 			continue
 		}
 		p := b.positionOf(e, &d)
+		if p.currency != nil && p.currency != e.cashBalance.currency {
+			p = b.positionInCurrency(p, e)
+		}
 		e.position, p.events = p, append(p.events, e)
 		if !e.kind.movesShares() && e.kind != Balance {
 			continue
@@ -151,17 +154,39 @@ func (b *book) positionOf(e *event, d *directory) *position {
 type holder struct {
 	*account
 	*security
+	// second is the currency of a second holding of the security, or nil for the first.
+	second *currency
 }
 
 func (b *book) positionIn(a *account, s *security) *position {
+	return b.positionFor(holder{account: a, security: s})
+}
+
+func (b *book) positionFor(h holder) *position {
 	if b.positions == nil {
 		b.positions = map[holder]*position{}
 	}
-	p := b.positions[holder{a, s}]
+	p := b.positions[h]
 	if p == nil {
-		p = &position{account: a, security: s, lots: lotQueue{method: a.Lots}}
-		b.positions[holder{a, s}] = p
-		a.positions = append(a.positions, p)
+		p = &position{account: h.account, security: h.security, lots: lotQueue{method: h.account.Lots}}
+		b.positions[h] = p
+		h.account.positions = append(h.account.positions, p)
 	}
 	return p
+}
+
+// positionInCurrency keeps shares that were bought in another currency apart, if no rate can add up their costs.
+func (b *book) positionInCurrency(first *position, e *event) *position {
+	c := e.cashBalance.currency
+	h := holder{account: first.account, security: first.security, second: c}
+	if second := b.positions[h]; second != nil {
+		return second
+	}
+	if e.kind != Buy || b.rateOn(c, first.currency, e.date).rate != 0 {
+		return first
+	}
+	if e.date <= b.report.To {
+		b.note(first.account, "%s is held in both %s and %s, and is listed twice since there is no rate between them.", e.Symbol, first.currency.code, c.code)
+	}
+	return b.positionFor(h)
 }

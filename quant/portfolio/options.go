@@ -103,6 +103,7 @@ func (b *book) takePremiums(trade *event) (premium stake, known bool, matched nu
 	known = true
 	for _, end := range trade.options {
 		p := end.position
+		known = known && !p.held.quantity.IsZero() && end.quantity.Abs().LessThanOrEqual(p.held.quantity.Abs())
 		for _, lot := range b.take(p, b.contracts(end)) {
 			premium.cost = premium.cost.Add(b.convert(lot.cost, p.currency, trade.position.currency))
 			premium.listed = premium.listed.Add(b.convert(lot.listed, p.instrument.currency, trade.position.instrument.currency))
