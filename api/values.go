@@ -1,7 +1,6 @@
 package api
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -124,20 +123,6 @@ func CheckLabel(text string) error {
 		return errors.New("one line of at most 60 printable characters")
 	}
 	return nil
-}
-
-// Page asks for part of a list.
-type Page struct {
-	Limit  int    `json:"limit,omitempty" min:"1" max:"1000" doc:"How many to return. The default is 50."`
-	Cursor string `json:"cursor,omitempty" max:"100" doc:"The next_cursor of the previous page."`
-}
-
-// Size returns how many items the page should hold.
-func (p Page) Size() int { return cmp.Or(p.Limit, 50) }
-
-// More ends a page of a list.
-type More struct {
-	NextCursor string `json:"next_cursor,omitempty" doc:"Present when there is more: pass it as cursor."`
 }
 
 // ByID names one thing.

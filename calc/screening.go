@@ -160,7 +160,7 @@ func screenPageSize(table api.ScreenTable) int { return cmp.Or(table.Limit, 25) 
 
 func screenPage(table api.ScreenTable, matches []api.ScreenMatch, incomplete []string, assumption string) api.ScreenResult {
 	out := api.ScreenResult{Total: len(matches), Incomplete: len(incomplete)}
-	out.Rows, out.More = pageFrom(matches, table.Cursor.Row(), screenPageSize(table))
+	out.Rows, out.More = api.PageFrom(matches, table.Cursor.Row(), screenPageSize(table))
 	out.Assumptions = []string{assumption}
 	if len(incomplete) > 0 {
 		out.Warnings = []string{"Left out for a missing value: " + firstFew(incomplete) + "."}

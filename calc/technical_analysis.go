@@ -112,7 +112,7 @@ func tabulateIndicator(out *api.IndicatorValues, in api.IndicatorInput, lines []
 	}
 	valued = valued[start:]
 	if len(valued) > limit {
-		out.More, valued = moreFromRow(valued[limit]), valued[:limit]
+		out.More, valued = api.MoreFrom(valued[limit]), valued[:limit]
 	}
 	out.Rows = indicatorRows(valued, in.Dates, lines)
 }

@@ -47,7 +47,7 @@ func list(tx *store.Tx, caller ops.Caller, query api.GrantQuery) (page api.Grant
 	found, err := store.All(tx, scan, selectGrants+`WHERE g.owner_id = $1 AND (`+isLive+` OR $3) AND g.created_at >= $4
 		AND (g.created_at, g.id) < ($5, $6) ORDER BY g.created_at DESC, g.id DESC LIMIT $7`,
 		caller.OwnerID(), tx.Now, query.All, since, cursor.Number, cursor.ID, query.Size()+1)
-	page.Grants, page.NextCursor = store.Trim(found, query.Size(), func(g api.Grant) store.Cursor { return store.CursorAt(g.CreatedAt, g.ID) })
+	page.Grants, page.More = api.Trim(found, query.Size(), func(g api.Grant) string { return store.CursorAt(g.CreatedAt, g.ID) })
 	return page, err
 }
 
@@ -97,7 +97,7 @@ func listSessions(tx *store.Tx, caller ops.Caller, query api.Page) (page api.Ses
 	if err != nil {
 		return page, err
 	}
-	page.Sessions, page.NextCursor = store.Trim(found, query.Size(), func(s api.Session) store.Cursor { return store.CursorAt(s.CreatedAt, s.ID) })
+	page.Sessions, page.More = api.Trim(found, query.Size(), func(s api.Session) string { return store.CursorAt(s.CreatedAt, s.ID) })
 	for i, session := range page.Sessions {
 		if page.Sessions[i].Agents, err = liveAgents(tx, session.ID); err != nil {
 			return page, err

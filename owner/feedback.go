@@ -27,6 +27,6 @@ func listFeedback(tx *store.Tx, caller ops.Caller, query api.Page) (page api.Fee
 	}
 	found, err := store.All(tx, scan, `SELECT id, at, feedback FROM feedback WHERE account_id = $1 AND (at, id) < ($2, $3) ORDER BY at DESC, id DESC LIMIT $4`,
 		caller.AccountID(), cursor.Number, cursor.ID, query.Size()+1)
-	page.Feedback, page.NextCursor = store.Trim(found, query.Size(), func(f api.FeedbackReport) store.Cursor { return store.CursorAt(f.At, f.ID) })
+	page.Feedback, page.More = api.Trim(found, query.Size(), func(f api.FeedbackReport) string { return store.CursorAt(f.At, f.ID) })
 	return page, err
 }

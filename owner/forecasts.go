@@ -47,7 +47,7 @@ func listForecasts(tx *store.Tx, caller ops.Caller, query api.Listing) (page api
 		return page, err
 	}
 	found, err := store.All(tx, scanForecast, selectForecasts+`revision < $2 ORDER BY revision DESC LIMIT $3`, caller.AccountID(), cursor.Number, query.Size()+1)
-	page.Forecasts, page.NextCursor = store.Trim(found, query.Size(), func(f api.Forecast) store.Cursor { return store.Cursor{Number: int64(f.Revision)} })
+	page.Forecasts, page.More = api.Trim(found, query.Size(), func(f api.Forecast) string { return store.Cursor{Number: int64(f.Revision)}.String() })
 	return page, err
 }
 

@@ -112,16 +112,13 @@ func getOrder(tx *store.Tx, caller ops.Caller, in api.OrderChoice) (api.Order, e
 func listOrders(tx *store.Tx, caller ops.Caller, query api.OrderQuery) (page api.OrderList, err error) {
 	if query.Cursor != "" {
 		if _, err := findOrder(tx, caller.AccountID(), query.Cursor); err != nil {
-			return page, ops.Invalid("cursor", "cursor must be the next_cursor of an earlier page")
+			return page, api.ErrBadCursor
 		}
 	}
 	page.Orders, err = store.All(tx, scanOrder, selectOrders+`seq < coalesce((SELECT seq FROM orders WHERE id = $2), 9223372036854775807)
 		AND (working OR NOT $3) AND (symbol = $4 OR $4 = '') ORDER BY seq DESC LIMIT $5`,
 		caller.AccountID(), query.Cursor, query.Working, query.Symbol, query.Size()+1)
-	if len(page.Orders) > query.Size() {
-		page.Orders = page.Orders[:query.Size()]
-		page.NextCursor = page.Orders[query.Size()-1].ID
-	}
+	page.Orders, page.More = api.Trim(page.Orders, query.Size(), func(o api.Order) string { return o.ID })
 	return page, err
 }
 

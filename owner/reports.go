@@ -17,19 +17,15 @@ func (s *Service) listPositions(stage *Stage, caller ops.Caller, query api.Listi
 		return list, err
 	}
 	list = api.PositionList{Account: a.Ref(), Cash: api.Cents(held.Cash), Positions: []api.Position{}}
+	symbolOf := func(position api.Position) string { return string(position.Symbol) }
+	positions, more := api.Trim(api.AfterName(held.Positions, query.Cursor, symbolOf), query.Size(), symbolOf)
+	list.More = more
 	err = stage.Read(func(tx *store.Tx) error {
 		managed, err := a.ManagedBook(tx, a.Mode)
 		if err != nil {
 			return err
 		}
-		for _, position := range held.Positions {
-			if string(position.Symbol) <= query.Cursor {
-				continue
-			}
-			if len(list.Positions) == query.Size() {
-				list.NextCursor = string(list.Positions[query.Size()-1].Symbol)
-				break
-			}
+		for _, position := range positions {
 			position.Managed.Decimal = managed.Quantity(position.Symbol)
 			list.Positions = append(list.Positions, position)
 		}

@@ -3,7 +3,6 @@ package research
 import (
 	"encoding/json"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/pfin/pfin/api"
@@ -120,27 +119,24 @@ func scanJSON[T any](row store.Row) (value T, err error) {
 	return value, err
 }
 
-// fit cuts a page short where it would pass the size of an MCP result, unless its length was asked for.
-func fit[T any](items []T, page api.Page) (kept []T, more bool) {
+// fittingSize returns a page's size. Unless that was asked for, it is less where the items would pass the size of an MCP result.
+func fittingSize[T any](items []T, page api.Page) int {
 	const room = api.MaxResultBytes - 2000
-	size := 0
-	for i, item := range items {
+	if page.Limit != 0 {
+		return page.Limit
+	}
+	bytes := 0
+	for i, item := range items[:min(len(items), page.Size())] {
 		text, _ := json.Marshal(item) // the gate reports what cannot be encoded
-		size += len(text) + 1
-		if i == page.Size() || i > 0 && size > room && page.Limit == 0 {
-			return items[:i], true
+		bytes += len(text) + 1
+		if bytes > room {
+			return max(i, 1)
 		}
 	}
-	return items, false
+	return page.Size()
 }
 
-// pageByName sorts here, since the two databases collate differently.
-func pageByName[T any](items []T, page api.Page, name func(T) string) (kept []T, more api.More) {
-	items = slices.DeleteFunc(items, func(item T) bool { return name(item) <= page.Cursor })
-	slices.SortFunc(items, func(a, b T) int { return strings.Compare(name(a), name(b)) })
-	kept, cut := fit(items, page)
-	if cut {
-		more.NextCursor = name(kept[len(kept)-1])
-	}
-	return kept, more
+func pageByName[T any](items []T, page api.Page, name func(T) string) ([]T, api.More) {
+	items = api.AfterName(items, page.Cursor, name)
+	return api.Trim(items, fittingSize(items, page), name)
 }

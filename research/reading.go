@@ -133,27 +133,25 @@ func listFindings(tx *store.Tx, caller ops.Caller, page api.Page) (list api.Find
 		}
 		return r.trials[f.author]
 	}
-	list.Findings, list.NextCursor, err = r.page(found, page, trialsFor,
-		func(last int) store.Cursor { return store.CursorAt(found[last].at, found[last].id) })
+	list.Findings, list.More, err = r.page(found, page, trialsFor,
+		func(last int) string { return store.CursorAt(found[last].at, found[last].id) })
 	return list, err
 }
 
 // page describes the first of some findings. A list gives the first reason of each.
-func (r reader) page(found []*finding, page api.Page, trials func(*finding) int, place func(last int) store.Cursor) (_ []api.FindingSummary, next string, err error) {
+func (r reader) page(found []*finding, page api.Page, trials func(*finding) int, cursorAfter func(last int) string) ([]api.FindingSummary, api.More, error) {
 	found = found[:min(len(found), page.Size()+1)]
 	if err := r.check(found...); err != nil {
-		return nil, "", err
+		return nil, api.More{}, err
 	}
 	summaries := make([]api.FindingSummary, len(found))
 	for i, f := range found {
 		summaries[i] = f.brief(trials(f))
 		summaries[i].Reasons = summaries[i].Reasons[:1]
 	}
-	summaries, more := fit(summaries, page)
-	if more {
-		next = place(len(summaries) - 1).String()
-	}
-	return summaries, next, nil
+	size := fittingSize(summaries, page)
+	summaries, more := api.Trim(summaries, size, func(api.FindingSummary) string { return cursorAfter(size - 1) })
+	return summaries, more, nil
 }
 
 // rank puts the best first: by verdict, then those with enough trades, then by deflated Sharpe ratio.
@@ -182,7 +180,7 @@ func deflatedAgain(trials int) []string {
 }
 
 func rankFindings(tx *store.Tx, caller ops.Caller, page api.Page) (list api.FindingList, err error) {
-	cursor, err := store.ParseCursor(cmp.Or(page.Cursor, "0"))
+	offset, err := page.Offset()
 	if err != nil {
 		return list, err
 	}
@@ -190,15 +188,15 @@ func rankFindings(tx *store.Tx, caller ops.Caller, page api.Page) (list api.Find
 	if err != nil {
 		return list, err
 	}
-	r, skipped := readerFor(tx, caller), int(min(cursor.Number, int64(len(found))))
+	r, skipped := readerFor(tx, caller), min(offset, len(found))
 	trials, err := r.count(found...)
 	if err != nil {
 		return list, err
 	}
 	rank(found, trials)
 	list.Assumptions = deflatedAgain(trials)
-	list.Findings, list.NextCursor, err = r.page(found[skipped:], page, func(*finding) int { return trials },
-		func(last int) store.Cursor { return store.Cursor{Number: int64(skipped + last + 1)} })
+	list.Findings, list.More, err = r.page(found[skipped:], page, func(*finding) int { return trials },
+		func(last int) string { return api.MoreFrom(skipped + last + 1).NextCursor })
 	return list, err
 }
 

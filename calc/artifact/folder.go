@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -141,7 +140,7 @@ func (f *Folder) files() (files []storedFile, err error) {
 
 // List returns a page of the artifacts, newest first. It passes over those whose description is damaged.
 func (f *Folder) List(page api.Page, onlyDatasets bool) (list api.ArtifactList, err error) {
-	from, err := parseOffset(page.Cursor)
+	from, err := page.Offset()
 	if err != nil {
 		return list, err
 	}
@@ -153,7 +152,7 @@ func (f *Folder) List(page api.Page, onlyDatasets bool) (list api.ArtifactList, 
 	list.Artifacts = []api.Artifact{}
 	for i := from; i < len(files); i++ {
 		if len(list.Artifacts) == page.Size() {
-			list.NextCursor = strconv.Itoa(i)
+			list.More = api.MoreFrom(i)
 			break
 		}
 		if about, err := f.Describe(files[i].handle); err == nil {

@@ -79,20 +79,9 @@ func child(value gjson.Result, key string) (gjson.Result, error) {
 }
 
 // parseOffset returns how many items the pages before a cursor held.
-func parseOffset(cursor string) (int, error) {
-	if cursor == "" {
-		return 0, nil
-	}
-	offset, err := strconv.ParseUint(cursor, 10, 63)
-	if err != nil {
-		return 0, ops.Invalid("cursor", "cursor must be the next_cursor of an earlier page")
-	}
-	return int(min(offset, MaxBytes)), nil
-}
-
 // Read returns one page of an artifact.
 func Read(ctx context.Context, source Source, handle string, excerpt api.Excerpt) (page api.ArtifactPage, err error) {
-	from, err := parseOffset(excerpt.Cursor)
+	from, err := excerpt.Offset()
 	if err != nil {
 		return page, err
 	}
@@ -104,7 +93,7 @@ func Read(ctx context.Context, source Source, handle string, excerpt api.Excerpt
 	pager := pager{from: from, to: from + excerpt.Size()}
 	page.Artifact, page.Content, err = open(source, handle, excerpt.Path, pager.take)
 	if pager.more {
-		page.NextCursor = strconv.Itoa(pager.to)
+		page.More = api.MoreFrom(pager.to)
 	}
 	return page, err
 }

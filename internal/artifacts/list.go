@@ -23,7 +23,7 @@ func list(tx *store.Tx, caller ops.Caller, query api.Page, onlyDatasets bool) (p
 	}
 	found, err := store.All(tx, scan, `SELECT description FROM artifacts WHERE account_id = $1 AND (is_dataset OR NOT $2) AND (created_at, hash) < ($3, $4)
 		ORDER BY created_at DESC, hash DESC LIMIT $5`, caller.AccountID(), onlyDatasets, cursor.Number, cursor.ID, query.Size()+1)
-	page.Artifacts, page.NextCursor = store.Trim(found, query.Size(), func(a api.Artifact) store.Cursor { return store.CursorAt(a.Provenance.At, artifact.HashOf(a.Handle)) })
+	page.Artifacts, page.More = api.Trim(found, query.Size(), func(a api.Artifact) string { return store.CursorAt(a.Provenance.At, artifact.HashOf(a.Handle)) })
 	return page, err
 }
 

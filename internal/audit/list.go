@@ -68,8 +68,8 @@ func List(tx *store.Tx, ownerID, accountID string, query api.AuditQuery) (page a
 			return page, err
 		}
 	}
-	entries, next := store.Trim(s.found, query.Size(), func(e entry) store.Cursor { return store.Cursor{Number: e.seq} })
-	page.NextCursor = next
+	entries, more := api.Trim(s.found, query.Size(), func(e entry) string { return store.Cursor{Number: e.seq}.String() })
+	page.More = more
 	page.Entries = make([]api.AuditEntry, len(entries))
 	for i, e := range entries {
 		page.Entries[i] = e.public()

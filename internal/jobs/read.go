@@ -68,7 +68,7 @@ func list(tx *store.Tx, caller ops.Caller, query api.Page) (page api.JobList, er
 	}
 	found, err := store.All(tx, scan, selectJobs+`(submitted_at, id) < ($2, $3) ORDER BY submitted_at DESC, id DESC LIMIT $4`,
 		caller.AccountID(), cursor.Number, cursor.ID, query.Size()+1)
-	page.Jobs, page.NextCursor = store.Trim(found, query.Size(), func(j api.Job) store.Cursor { return store.CursorAt(j.SubmittedAt, j.ID) })
+	page.Jobs, page.More = api.Trim(found, query.Size(), func(j api.Job) string { return store.CursorAt(j.SubmittedAt, j.ID) })
 	return page, err
 }
 

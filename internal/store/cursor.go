@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pfin/pfin/ops"
+	"github.com/pfin/pfin/api"
 )
 
 // Cursor is a place in a list that is ordered by a number and an id, highest
@@ -17,7 +17,7 @@ type Cursor struct {
 }
 
 // CursorAt returns the cursor of a row in a list ordered by time.
-func CursorAt(at time.Time, id string) Cursor { return Cursor{at.UnixMilli(), id} }
+func CursorAt(at time.Time, id string) string { return Cursor{at.UnixMilli(), id}.String() }
 
 // ParseCursor reads a cursor. No text is the start of the list.
 func ParseCursor(text string) (Cursor, error) {
@@ -27,20 +27,11 @@ func ParseCursor(text string) (Cursor, error) {
 	digits, id, _ := strings.Cut(text, ".")
 	number, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil || number < 0 {
-		return Cursor{}, ops.Invalid("cursor", "cursor must be the next_cursor of an earlier page")
+		return Cursor{}, api.ErrBadCursor
 	}
 	return Cursor{number, id}, nil
 }
 
 func (c Cursor) String() string {
 	return strings.TrimSuffix(strconv.FormatInt(c.Number, 10)+"."+c.ID, ".")
-}
-
-// Trim cuts rows that were read with a limit of size+1 down to a page, and
-// returns the next page's cursor if there is one.
-func Trim[T any](rows []T, size int, place func(T) Cursor) (page []T, next string) {
-	if len(rows) <= size {
-		return rows, ""
-	}
-	return rows[:size], place(rows[size-1]).String()
 }

@@ -107,7 +107,7 @@ func (s *Service) list(tx *store.Tx, caller ops.Caller, query api.ProposalQuery)
 			return page, err
 		}
 	}
-	page.Proposals, page.NextCursor = store.Trim(found, query.Size(), func(p api.Proposal) store.Cursor { return store.CursorAt(p.CreatedAt, p.ID) })
+	page.Proposals, page.More = api.Trim(found, query.Size(), func(p api.Proposal) string { return store.CursorAt(p.CreatedAt, p.ID) })
 	return page, err
 }
 
