@@ -2,10 +2,7 @@ package calc
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
-	"sort"
-	"strconv"
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/ops"
@@ -78,42 +75,6 @@ func (r replayed) briefDisclosure(assumptions ...string) api.Disclosure {
 func (r replayed) withoutPrices() {
 	r.Unused = nil
 	r.Gaps = slices.DeleteFunc(r.Gaps, func(gap portfolio.Gap) bool { return !gap.IsRate })
-}
-
-// answerBytes leaves room under 4 KB for the longer names of a result in percentages.
-const answerBytes = 3500
-
-// fitPage has show put part of a result's rows into it. Without a limit, that is as many as keep it short.
-func fitPage(result any, more *api.More, rows int, page api.BriefPage, show func(from, to int)) error {
-	const fewest = 2
-	part, _, err := pageOf(make([]struct{}, rows), page)
-	if err != nil {
-		return err
-	}
-	from, _ := strconv.Atoi(cmp.Or(page.Cursor, "0")) // pageOf has checked it
-	size := len(part)
-	if page.Limit == 0 && size > fewest {
-		size = fewest + sort.Search(size-fewest, func(extra int) bool {
-			show(from, from+fewest+extra+1)
-			text, err := json.Marshal(result)
-			return err != nil || len(text) > answerBytes
-		})
-	}
-	show(from, from+size)
-	if from+size < rows {
-		*more = moreFromRow(from + size)
-	}
-	return nil
-}
-
-// rowsOf converts part of a list, which may cover only some of that part, or none.
-func rowsOf[Item, Row any](items []Item, from, to int, convert func(Item) Row) []Row {
-	within := func(i int) int { return min(max(i, 0), len(items)) }
-	rows := []Row{}
-	for _, item := range items[within(from):within(to)] {
-		rows = append(rows, convert(item))
-	}
-	return rows
 }
 
 func asIs[Item any](item Item) Item { return item }

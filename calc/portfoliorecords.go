@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/pfin/pfin/api"
-	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/quant/portfolio"
 )
 
@@ -50,18 +48,6 @@ func pageOfRecords[Item any](out *api.LedgerRecords, items []Item, page api.Brie
 	out.Total = len(items)
 	part, out.More, err = pageOf(items, page)
 	return part, err
-}
-
-func pageOf[Item any](items []Item, page api.BriefPage) (part []Item, more api.More, err error) {
-	from, err := strconv.Atoi(cmp.Or(page.Cursor, "0"))
-	if err != nil || from < 0 || from > len(items) {
-		return nil, more, ops.Invalid("cursor", "cursor must be the next_cursor of an earlier page")
-	}
-	if page.Limit < 0 || page.Limit > 1000 {
-		return nil, more, ops.Invalid("limit", "limit must be from 1 to 1000")
-	}
-	part, more = pageFrom(items, from, api.Page{Limit: page.Limit}.Size())
-	return part, more, nil
 }
 
 func (r replayed) lots(only api.Symbol) (lots []api.TaxLot) {
