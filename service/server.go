@@ -3,9 +3,12 @@ package service
 
 import (
 	"context"
+	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
+	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/auth"
 	"github.com/pfin/pfin/broker"
 	"github.com/pfin/pfin/broker/alpaca"
@@ -108,5 +111,16 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	s.serviceRoutes()
 	s.probes.DB = s.DB
 	s.probes.Routes(s)
+	return s.checkHandlers()
+}
+
+// checkHandlers keeps a service from starting with an operation that it cannot run.
+func (s *Server) checkHandlers() error {
+	bound := s.Gate.Bound()
+	for _, op := range api.Operations {
+		if _, found := slices.BinarySearch(bound, op.Spec().Name); !found {
+			return fmt.Errorf("the operation %s has no handler", op.Spec().Name)
+		}
+	}
 	return nil
 }
