@@ -111,3 +111,20 @@ func TestSharesFromAnOptionThatTheLedgerNeverOpenedHaveNoKnownCost(t *testing.T)
 	ledger := entries("0 deposit a=6000\n30 exercise " + call + " q=1\n30 buy A q=100 p=60\n31 sell A q=100 p=70")
 	want(t, Query{Entries: ledger}, "realized=0 unknown=1")
 }
+
+func TestAShortHoldingPaysForAMerger(t *testing.T) {
+	const short, covered = "0 sell A q=10 p=50 effect=open\n", "held=0 realized=-100 cash=900 holes=0"
+	for ledger, figures := range map[string]string{
+		short + "5 redemption A q=-10 a=600":                         covered,
+		short + "5 redemption A q=-10\n5 redemption A a=-600":        covered,
+		"0 sell A q=10 p=50 effect=net\n5 redemption A q=-10 a=-600": covered,
+		"0 sell A q=10 p=50\n5 redemption A q=-10 a=600":             "held=0 realized=0 cash=2100",
+	} {
+		want(t, Query{Entries: entries("0 deposit a=1000\n" + ledger)}, figures)
+	}
+}
+
+func TestCashInLieuSellsTheFractionThatARatioLeftWhateverTheOldPrice(t *testing.T) {
+	ledger := entries("0 deposit a=150\n0 buy A q=5 p=30\n90 split A ratio=1.5\n95 cash_in_lieu A a=25")
+	want(t, Query{Entries: ledger}, "realized=15 A:7:cost=140:value=140")
+}

@@ -60,7 +60,9 @@ func (b *book) addLibraryMerger(old *instrument, action RecordedMerger) error {
 
 // isHeldThrough reports whether shares are held before a day, and the ledger says nothing more of them.
 func (p *position) isHeldThrough(day calendar.Date) bool {
-	goesOn := func(e *event) bool { return e.date >= day && (e.kind.movesShares() || e.kind == Balance) }
+	goesOn := func(e *event) bool {
+		return e.date >= day && e.kind != CashInLieu && (e.kind.movesShares() || e.kind == Balance)
+	}
 	return day > p.account.opened && !slices.ContainsFunc(p.events, goesOn) && !p.heldOnEveOf(day).IsZero()
 }
 

@@ -32,6 +32,7 @@ func (b *book) linkEntries() error {
 		b.linkOptionSplits(mergers[a])
 		b.pairMergers(mergers[a])
 		b.joinRedemptions(redemptions[a])
+		b.linkShortRedemptions(redemptions[a])
 		for _, p := range a.positions {
 			if p.instrument != nil && p.security.Kind == KindOption {
 				b.linkOptionEnds(p)

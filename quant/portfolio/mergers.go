@@ -22,6 +22,9 @@ func (b *book) merge(e *event) {
 	if from.security == p.security { // a split that is written as two rows
 		b.splitLosses(from.instrument, e.quantity.Abs(), e.departure.quantity.Abs())
 	}
+	if e.Entry == blank {
+		p.unroundedOn = b.day
+	}
 	lots, value := b.surrender(e.departure, p)
 	cash := b.deal(e, zero, e.amount.Add(e.departure.amount))
 	b.priceSuccessor(e, value.Add(cash.listed))

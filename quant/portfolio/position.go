@@ -28,6 +28,8 @@ type position struct {
 	soldOn calendar.Date
 	// lastSplit is the quantity before the latest split, and the fraction of a share that it cut off, if that is known.
 	lastSplit struct{ before, fraction num }
+	// unroundedOn is the day on which a ratio last set the quantity, so that it may hold a fraction which is paid in cash.
+	unroundedOn calendar.Date
 
 	// The rest serves the preparation.
 	events    []*event

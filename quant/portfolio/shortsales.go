@@ -7,7 +7,7 @@ import "slices"
 type deficit struct {
 	sales     []*event
 	purchases []cover
-	// paidAsShort is true if a purchase says that it covers, or a dividend was charged.
+	// paidAsShort is true if a purchase says that it covers, or a dividend or a merger was charged.
 	paidAsShort bool
 }
 
@@ -57,7 +57,7 @@ func (d *deficit) add(e *event, held, after num) {
 		}
 		d.purchases = append(d.purchases, cover{e, covered})
 		d.paidAsShort = d.paidAsShort || e.Effect == Closes
-	case e.kind == Dividend && e.amount.IsNeg():
+	case (e.kind == Dividend || e.kind == Redemption) && e.amount.IsNeg():
 		d.paidAsShort = true
 	}
 }
@@ -96,5 +96,23 @@ func (b *book) settleDeficit(p *position, d deficit, heldEarlier bool, end *even
 func (d *deficit) markShort() {
 	for _, sale := range d.sales {
 		sale.link().short = sale.Effect == Nets
+	}
+}
+
+// linkShortRedemptions turns around the redemptions of short holdings, whose owner pays the cash.
+func (b *book) linkShortRedemptions(redemptions []*event) {
+	isShort := func(e *event) bool { return e.quantity.IsNeg() && (e.Effect == Opens || e.kind == Balance) }
+	for _, e := range redemptions {
+		if e.kind != Redemption || e.position == nil || b.ctx.Err() != nil {
+			continue
+		}
+		held := e.position.heldBefore(e.date)
+		if !held.IsNeg() || !e.amount.IsNeg() && !slices.ContainsFunc(between(e.position.events, 0, e.date), isShort) {
+			continue
+		}
+		if e.quantity.IsZero() {
+			e.quantity = held
+		}
+		e.quantity, e.amount = e.quantity.Abs(), e.amount.Abs().Neg()
 	}
 }

@@ -37,10 +37,16 @@ func (b *book) splitPosition(p *position, s *split) {
 		p.replace(rescale(p.list(), expected))
 		b.crossEdge(p, lot{stake: stake{quantity: after.Sub(expected)}, unknown: true})
 	}
+	if !posted {
+		p.unroundedOn = b.day
+	}
 	if !posted && !held.IsZero() && s.onRecord {
 		b.note(p.account, "The %s-for-%s split of %s on %s is not in the ledger, and comes from the price library.", s.after, s.before, p.security.symbol, s.date)
 	}
 }
+
+// cashInLieuDays is how long after a split or a merger the cash for a fraction may come.
+const cashInLieuDays = 30
 
 // sellFraction takes cash in lieu as the sale of part of a share.
 func (b *book) sellFraction(e *event) {
@@ -57,9 +63,10 @@ func (b *book) sellFraction(e *event) {
 	in, deal := p.instrument, b.deal(e, zero, e.amount)
 	b.refresh(in)
 	fraction := held.Sub(held.Floor())
-	stillHeld := fraction.IsPos() && p.lastSplit.fraction.IsZero() && in.price.IsPos() && apart(toFloat(fraction.Mul(in.price)), toFloat(deal.listed.Abs())) < 1.3
+	fitsPrice := in.price.IsPos() && apart(toFloat(fraction.Mul(in.price)), toFloat(deal.listed.Abs())) < unlike
+	stillHeld := fraction.IsPos() && p.lastSplit.fraction.IsZero() && (fitsPrice || b.day-p.unroundedOn <= cashInLieuDays)
 	if !stillHeld {
-		fraction = p.droppedFraction(deal.listed.Neg())
+		fraction = b.droppedFraction(p, deal.listed.Neg())
 		if in.derived && p.lastSplit.fraction.IsZero() { // the price was worked out as if there had been no fraction
 			in.price = divide(in.price.Mul(held), held.Add(fraction))
 		}
@@ -75,7 +82,7 @@ func (b *book) sellFraction(e *event) {
 }
 
 // droppedFraction returns the part of a share that some cash paid for.
-func (p *position) droppedFraction(cash num) num {
+func (b *book) droppedFraction(p *position, cash num) num {
 	held, last := p.held.quantity, p.lastSplit
 	if last.fraction.IsPos() {
 		return last.fraction
@@ -87,6 +94,9 @@ func (p *position) droppedFraction(cash num) num {
 		if fraction.IsPos() && fraction.LessThan(one) && !nextFits {
 			return fraction
 		}
+	}
+	if b.day-p.instrument.pricedOn > splitDays {
+		b.note(p.account, "The fraction of %s that was paid in cash on %s is estimated from an old price, and so is the gain on it.", p.security.symbol, b.day)
 	}
 	fraction := divide(cash, divide(p.value(), held)).RoundHAZ(places)
 	switch {
