@@ -128,3 +128,17 @@ func TestCashInLieuSellsTheFractionThatARatioLeftWhateverTheOldPrice(t *testing.
 	ledger := entries("0 deposit a=150\n0 buy A q=5 p=30\n90 split A ratio=1.5\n95 cash_in_lieu A a=25")
 	want(t, Query{Entries: ledger}, "realized=15 A:7:cost=140:value=140")
 }
+
+func TestATradeAtTheStrikeShowsAnAssignmentThatNoRowNames(t *testing.T) {
+	call, _ := contracts()
+	written := "0 deposit a=5000\n0 buy A q=100 p=50\n0 sell " + call + " q=1 a=200\n"
+	for ledger, figures := range map[string]string{
+		"30 sell A q=100 p=60":                        "held=0 realized=1200",
+		"30 sell A q=100 p=61":                        "held=1 realized=1100",
+		"9 buy " + call + " q=1\n9 sell A q=100 p=60": "held=0 realized=1200",
+	} {
+		if r := want(t, Query{Entries: entries(written + ledger)}, figures); len(r.ClosedLots) != 1 {
+			t.Errorf("%s closed %v", ledger, r.ClosedLots)
+		}
+	}
+}

@@ -3,25 +3,32 @@ package portfolio
 import (
 	"math"
 	"slices"
+
+	"github.com/pfin/pfin/quant/calendar"
 )
 
 // linkOptionEnds ties each exercise or assignment of a position to the trade of its shares.
-// If the ledger goes on past the expiry and says nothing, the contracts ended then.
+// If the ledger says nothing, and has that trade or goes on past the expiry, the contracts ended then.
 func (b *book) linkOptionEnds(p *position) {
 	terms, last := p.security.Option, p.events[len(p.events)-1]
 	if terms.IsZero() {
 		return
 	}
 	for _, e := range p.events {
+		// Some exports write the end as a trade at no price.
+		isFree := (e.kind == Buy || e.kind == Sell) && !e.cancels && e.amount.IsZero()
+		if isFree && p.deliversOn(e.date, e.quantity.Neg()) {
+			e.kind = endOf(e.quantity.Neg())
+		}
 		if e.kind == Exercise || e.kind == Assignment {
 			b.linkDelivery(e)
 		}
 	}
-	if !p.running.IsZero() && last.date <= terms.Expiry && p.account.last > terms.Expiry+postingDays {
-		end := b.schedule(terms.Expiry, Exercise)
-		if p.running.IsNeg() {
-			end.kind = Assignment
-		}
+	if p.running.IsZero() || last.date > terms.Expiry {
+		return
+	}
+	if p.account.last > terms.Expiry+postingDays || p.deliversOn(terms.Expiry, p.running) {
+		end := b.schedule(terms.Expiry, endOf(p.running))
 		end.position, end.cashBalance, end.link().implied = p, last.cashBalance, true
 		p.events = append(p.events, end)
 		b.linkDelivery(end)
@@ -29,6 +36,35 @@ func (b *book) linkOptionEnds(p *position) {
 			end.kind = Expiry
 		}
 	}
+}
+
+// endOf returns the kind of end in which contracts deliver their shares.
+func endOf(contracts num) Kind {
+	if contracts.IsNeg() {
+		return Assignment
+	}
+	return Exercise
+}
+
+// deliversOn reports whether a day has a trade at the strike, of exactly the shares that some contracts would deliver.
+func (p *position) deliversOn(day calendar.Date, contracts num) bool {
+	terms := p.security.Option
+	shares := p.account.bySymbol[terms.Underlying]
+	if shares == nil {
+		return false
+	}
+	delivered := contracts.Mul(p.instrument.multiplier)
+	if terms.Put {
+		delivered = delivered.Neg()
+	}
+	return slices.ContainsFunc(between(shares.events, day, day), func(e *event) bool {
+		return e.isTrade() && e.quantity.Equal(delivered) && e.isAtStrike(terms)
+	})
+}
+
+func (e *event) isAtStrike(terms Option) bool {
+	price, strike := toFloat(e.worth())/toFloat(e.quantity.Abs()), toFloat(toNum(terms.Strike))
+	return math.Abs(price-strike) <= strike/1000+0.005
 }
 
 // linkDelivery finds the trade at the strike that is nearest to an option's end.
@@ -42,10 +78,9 @@ func (b *book) linkDelivery(end *event) {
 	if option.Option.Put == (end.kind == Assignment) {
 		kind = Buy
 	}
-	strike, wanted := toFloat(toNum(option.Option.Strike)), end.quantity.Abs().Mul(option.multiplier)
+	wanted := end.quantity.Abs().Mul(option.multiplier)
 	trades := slices.DeleteFunc(slices.Clone(between(shares.events, end.date-postingDays, end.date+postingDays)), func(e *event) bool {
-		price := toFloat(e.worth()) / toFloat(e.quantity.Abs())
-		return e.kind != kind || math.Abs(price-strike) > strike/1000+0.005 || end.implied && e.date < end.date
+		return e.kind != kind || !e.isAtStrike(option.Option) || end.implied && e.date < end.date
 	})
 	if len(trades) == 0 {
 		return
