@@ -52,22 +52,22 @@ func (m Machine) Environment(entry Registered) []string {
 func (m Machine) Target(entry Registered) (home config.Home, profile string) {
 	m.Env = m.Environment(entry)
 	home = config.Home(cmp.Or(m.getenv(homeVariable), filepath.Join(m.configFolder(), "pfin")))
-	return home, cmp.Or(entry.profileFlag(), m.getenv(profileVariable))
+	return home, cmp.Or(entry.flag("profile"), m.getenv(profileVariable))
 }
 
-// profileFlag returns the value of --profile, which overrides PFIN_PROFILE.
-func (entry Registered) profileFlag() (profile string) {
+// flag returns the value that the entry gives one of pfin-mcp's flags.
+func (entry Registered) flag(wanted string) (last string) {
 	for i, arg := range entry.Args {
 		name, value, joined := strings.Cut(arg, "=")
-		if name != "--profile" && name != "-profile" {
+		if name != "--"+wanted && name != "-"+wanted {
 			continue
 		}
-		profile = value
+		last = value
 		if !joined && i+1 < len(entry.Args) {
-			profile = entry.Args[i+1]
+			last = entry.Args[i+1]
 		}
 	}
-	return profile
+	return last
 }
 
 // expand fills in the variables that a client would, and leaves unknown ones as they are.

@@ -20,6 +20,8 @@ type Registered struct {
 	Env     map[string]string `json:"-"`
 	Profile string            `json:"profile,omitempty"`
 	Home    config.Home       `json:"home,omitempty"`
+	// Store is the folder of an entry that has --store, and so uses no profile.
+	Store string `json:"store,omitempty"`
 	// Pinned means that the entry itself sets both the profile and the home.
 	Pinned bool `json:"pinned"`
 	// Managed means that install and remove act on this entry. Others are edited by hand.
@@ -94,7 +96,10 @@ func (m Machine) describe(found Registered, entry table) Registered {
 	found.Disabled = entry["enabled"] == false || entry["disabled"] == true
 	found.BinaryExists = m.canRun(found.Command)
 	found.Wrapped = !isPfinMCP(found.Command)
+	if !found.Wrapped {
+		found.Store = found.flag("store")
+	}
 	found.Managed = found.Project == "" && !found.Wrapped && found.Profile != "" &&
-		found.Name == EntryName(found.Profile) && cmp.Or(found.profileFlag(), found.Profile) == found.Profile
+		found.Name == EntryName(found.Profile) && cmp.Or(found.flag("profile"), found.Profile) == found.Profile
 	return found
 }

@@ -123,7 +123,7 @@ func (m Machine) checkOurs(file configFile, entry table, profile string, home co
 	name, found := EntryName(profile), m.describe(Registered{Client: file.client}, entry)
 	command, _ := entry["command"].(string)
 	var other string
-	switch reached := cmp.Or(found.profileFlag(), found.Profile, profile); {
+	switch reached := cmp.Or(found.flag("profile"), found.Profile, profile); {
 	case len(entry) == 0:
 		return nil
 	case !isPfinMCP(command) || entry["url"] != nil: // a wrapper's arguments mean nothing to pfin-mcp, and a url beside a command breaks Codex

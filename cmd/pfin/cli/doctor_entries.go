@@ -6,11 +6,13 @@ import (
 	"errors"
 	"io"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/pfin/pfin/api"
+	"github.com/pfin/pfin/calc/artifact"
 	"github.com/pfin/pfin/internal/drive"
 	"github.com/pfin/pfin/mcp"
 	"github.com/pfin/pfin/mcp/install"
@@ -64,6 +66,9 @@ func (c *checkup) checkEntry(machine install.Machine, entry install.Registered, 
 		c.judge("Entry", subject, describeTools(tools, entry.OwnerMode), err)
 		works = err == nil
 	}
+	if entry.Store != "" {
+		c.judge("Store", subject, "every file in "+entry.Store+" is whole", c.checkStore(machine, entry.Store))
+	}
 	status := failed
 	if works || entry.Disabled {
 		status = noted
@@ -77,6 +82,18 @@ func (c *checkup) checkEntry(machine install.Machine, entry install.Registered, 
 	if works && entry.Client.Note != "" {
 		c.add(finding{"Entry", noted, subject + entry.Client.Note, ""})
 	}
+}
+
+// checkStore reads a relative path as [checkup.tryEntry] has the entry read it.
+func (c *checkup) checkStore(machine install.Machine, path string) error {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(machine.UserHome, path)
+	}
+	store, err := artifact.NewFolder(path)
+	if err != nil {
+		return err
+	}
+	return store.Check(c.ctx)
 }
 
 func describeTools(tools []string, ownerMode bool) string {

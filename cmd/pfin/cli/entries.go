@@ -15,7 +15,7 @@ import (
 type entryState struct {
 	install.Registered
 	Account string `json:"account,omitempty"`
-	// State is that of its grant or owner session: active, inactive or unknown.
+	// State is that of its grant or owner session: active, inactive or unknown. An entry with a store has none.
 	State     string       `json:"state"`
 	ExpiresAt time.Time    `json:"expires_at,omitzero"`
 	Problems  []*ops.Error `json:"problems"`
@@ -45,9 +45,12 @@ type signInChecks map[string]error
 func (a *app) examine(machine install.Machine, entry install.Registered, checked signInChecks) entryState {
 	state := entryState{Registered: entry, State: "unknown", Problems: []*ops.Error{}}
 	var p profiles.Profile
-	if entry.Wrapped {
+	switch {
+	case entry.Wrapped:
 		state.Args = nil // another program's arguments may hold secrets
-	} else {
+	case entry.Store != "":
+		state.State = "none"
+	default:
 		p = a.examineProfile(machine, &state, checked)
 	}
 	var inHome string
@@ -67,7 +70,7 @@ func (a *app) examine(machine install.Machine, entry install.Registered, checked
 	if !entry.BinaryExists {
 		problem("its program "+entry.Command+" does not exist or cannot be run", reinstall+inHome)
 	}
-	if !entry.Pinned && !entry.Wrapped {
+	if !entry.Pinned && !entry.Wrapped && entry.Store == "" {
 		problem("it is unpinned: without PFIN_PROFILE and PFIN_HOME, what it reaches can change", reinstall)
 	}
 	if p.Kind == ops.Owner && !entry.OwnerMode {
@@ -153,7 +156,12 @@ func (a *app) printEntry(state entryState) {
 	if state.OwnerMode {
 		ownerMode = "ON"
 	}
-	rows = append(rows, row{"  Program", program}, row{"  Profile", profile}, row{"  Grant", grant}, row{"  Owner mode", ownerMode})
+	rows = append(rows, row{"  Program", program})
+	if state.Store != "" {
+		rows = append(rows, row{"  Store", state.Store})
+	} else {
+		rows = append(rows, row{"  Profile", profile}, row{"  Grant", grant}, row{"  Owner mode", ownerMode})
+	}
 	a.rows(append(rows, problemRows(state.Problems...)...)...)
 	a.line("")
 }
