@@ -25,7 +25,7 @@ var portfolioPrompts = []Prompt{
 	},
 }
 
-// Transaction is one line of a ledger. docs/portfolios.md explains the types.
+// Transaction is one line of a ledger. docs/brokers.md explains the types.
 type Transaction struct {
 	Date     calendar.Date `json:"date"`
 	Type     string        `json:"type" enum:"buy,sell,deposit,withdrawal,dividend,interest,fee,tax,exchange,split,merger,transfer,balance,return_of_capital,cash_in_lieu,spin_off,redemption,award,expiry,exercise,assignment"`
