@@ -16,12 +16,12 @@ const (
 	maxDocumentBytes = 256 << 10
 )
 
-// shelf keeps an account's documents of one kind, by name.
-type shelf[T any] struct{ kind string }
+// collection keeps an account's documents of one kind, by name.
+type collection[T any] struct{ kind string }
 
 var (
-	rules    = shelf[api.SavedRule]{"rule"}
-	rulesets = shelf[api.SavedRuleset]{"ruleset"}
+	rules    = collection[api.SavedRule]{"rule"}
+	rulesets = collection[api.SavedRuleset]{"ruleset"}
 )
 
 func checkName(name string) error {
@@ -32,7 +32,7 @@ func checkName(name string) error {
 }
 
 // put stores a document, or replaces one of the caller's own.
-func (s shelf[T]) put(tx *store.Tx, caller ops.Caller, name string, summary, whole T) error {
+func (s collection[T]) put(tx *store.Tx, caller ops.Caller, name string, summary, whole T) error {
 	caller.Note(s.kind, name)
 	content, err := json.Marshal(whole)
 	if err != nil {
@@ -53,7 +53,7 @@ func (s shelf[T]) put(tx *store.Tx, caller ops.Caller, name string, summary, who
 }
 
 // checkAuthor refuses a name that another author has taken.
-func (s shelf[T]) checkAuthor(tx *store.Tx, caller ops.Caller, name string) error {
+func (s collection[T]) checkAuthor(tx *store.Tx, caller ops.Caller, name string) error {
 	var author ops.Author
 	var summary struct{ Author string }
 	var ownerName string
@@ -80,7 +80,7 @@ func (s shelf[T]) checkAuthor(tx *store.Tx, caller ops.Caller, name string) erro
 }
 
 // checkRoom counts each author's own documents, so that no agent can use up another's room.
-func (s shelf[T]) checkRoom(tx *store.Tx, caller ops.Caller, name string) error {
+func (s collection[T]) checkRoom(tx *store.Tx, caller ops.Caller, name string) error {
 	var others int
 	err := tx.Row(`SELECT count(*) FROM research_documents WHERE account_id = $1 AND kind = $2 AND author = $3 AND name <> $4`,
 		caller.AccountID(), s.kind, caller.Author(), name).Scan(&others)
@@ -93,7 +93,7 @@ func (s shelf[T]) checkRoom(tx *store.Tx, caller ops.Caller, name string) error 
 	return nil
 }
 
-func (s shelf[T]) get(tx *store.Tx, accountID, name string) (document T, err error) {
+func (s collection[T]) get(tx *store.Tx, accountID, name string) (document T, err error) {
 	if checkName(name) != nil {
 		return document, s.notFound(name)
 	}
@@ -104,13 +104,13 @@ func (s shelf[T]) get(tx *store.Tx, accountID, name string) (document T, err err
 	return document, err
 }
 
-func (s shelf[T]) notFound(name string) error {
+func (s collection[T]) notFound(name string) error {
 	missing := ops.Errorf(ops.NotFound, "this account has no %s %s", s.kind, schema.Quote(name))
 	missing.Field = s.kind
 	return missing.WithAdvice(ops.Use("list_"+s.kind+"s", "").To("see what it has"))
 }
 
-func (s shelf[T]) summaries(tx *store.Tx, accountID string) ([]T, error) {
+func (s collection[T]) summaries(tx *store.Tx, accountID string) ([]T, error) {
 	return store.All(tx, scanJSON[T], `SELECT summary FROM research_documents WHERE account_id = $1 AND kind = $2`, accountID, s.kind)
 }
 
