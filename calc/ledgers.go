@@ -48,7 +48,7 @@ type selection struct {
 	name      api.Name
 	accountID string
 	ledgers   []Ledger
-	// others are not reported on. They only count for wash sales.
+	// others are not reported on. They only count for wash sales, and for the cost of shares that came from them.
 	others []Ledger
 	// leftOut says which portfolios a call about all of them does not cover.
 	leftOut []string

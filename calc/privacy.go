@@ -88,8 +88,12 @@ func NoPortfolio(name api.Name) error {
 // gets them rescaled, so that not even a rounding or a warning depends on their size.
 func (c ledgerCall[T]) choose(in api.LedgerChoice, withOthers bool) (selection, error) {
 	s, err := c.find(in)
-	if err == nil && withOthers && in.Name != "" {
+	switch {
+	case err != nil || in.Name == "":
+	case withOthers:
 		s.others, s.leftOut, err = c.otherLedgers(s.ledgers[0].Name)
+	case s.ledgers[0].transfers(arriving):
+		s.others, err = c.sendersTo(s.ledgers[0].Name)
 	}
 	if err != nil || c.whole == nil {
 		return s, err

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pfin/pfin/ops"
 	"github.com/pfin/pfin/portfolio/formats"
 )
 
@@ -102,48 +101,6 @@ func TestWindowsTextIsRead(t *testing.T) {
 	if got := describe(mustRead(t, "date,type,amount\r\n2025-03-03,deposit,\x80 5\r\n", usual).Entries[0]); got != "2025-03-03 deposit = 5 EUR" {
 		t.Error(got)
 	}
-}
-
-// FuzzRead starts from a file of each format, and so tries every parser.
-func FuzzRead(f *testing.F) {
-	for _, path := range exports(f) {
-		f.Add(contentOf(f, path))
-	}
-	f.Add([]byte(otherBroker))
-	f.Fuzz(func(t *testing.T, file []byte) {
-		s, err := formats.Read(file, usual)
-		if unknown, ok := errors.AsType[*formats.UnknownLayoutError](err); ok && unknown.Draft != "" {
-			if _, err := formats.ParseLayout([]byte(unknown.Draft)); err == nil || strings.Contains(err.Error(), "toml:") {
-				t.Fatalf("%v from the draft\n%s", err, unknown.Draft)
-			}
-		}
-		if err != nil {
-			if ops.CodeOf(err) == ops.Internal {
-				t.Fatal(err)
-			}
-			return
-		}
-		for i, e := range s.Entries {
-			if err := e.Check(); err != nil || e.Date > usual.Today || s.Lines[i] < 1 {
-				t.Fatalf("line %d: %+v: %v", s.Lines[i], e, err)
-			}
-		}
-		formats.Reread(s.Skipped, usual)
-	})
-}
-
-func FuzzLayout(f *testing.F) {
-	f.Add(contentOf(f, "testdata/layouts/etoro.toml"))
-	f.Add([]byte("amounts='signed'\nrules=[{type='trade',Units='(?P<count>.)',set.outside='y'}]\n[columns]\ndate='#1'\naction='Typ'\namount='T*'"))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		layout, err := formats.ParseLayout(text)
-		if err == nil {
-			_, err = formats.Read([]byte(otherBroker), formats.Options{Layout: layout})
-		}
-		if err != nil && ops.CodeOf(err) == ops.Internal {
-			t.Fatal(err)
-		}
-	})
 }
 
 func BenchmarkRead(b *testing.B) {

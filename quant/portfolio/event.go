@@ -160,7 +160,7 @@ func (b *book) readLedger(ledger *Ledger) error {
 		e.Entry, e.date, e.kind, e.links = entry, entry.Date, entry.Kind, unlinked
 		e.serial, e.order, e.cancels = int32(i), entry.Order, entry.Cancels
 		e.cashBalance = a.cashBalance(b.currency(entry.Currency))
-		if !entry.statesRate() {
+		if !entry.statesRate() && !ledger.Uncounted {
 			e.cashBalance.currency.uses++
 		}
 		e.quantity, e.amount = toNum(entry.Quantity), e.money(toNum(entry.Amount))
