@@ -34,7 +34,7 @@ type Network struct {
 // documentAddress reports whether a client id names a document that may be fetched.
 func documentAddress(id string) (*url.URL, bool) {
 	address, err := url.Parse(id)
-	return address, err == nil && plainURL.MatchString(id) && address.Scheme == "https" && address.Port() == "" &&
+	return address, err == nil && plainURL().MatchString(id) && address.Scheme == "https" && address.Port() == "" &&
 		len(address.Path) > 1 && path.Clean(address.Path) == address.Path
 }
 

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pfin/pfin/grants"
 	"github.com/pfin/pfin/internal/web"
@@ -18,7 +19,10 @@ import (
 var apps = map[string]string{"cursor": "Cursor", "vscode": "VS Code", "vscode-insiders": "VS Code Insiders"}
 
 // plainURL has no user, fragment or look-alike letter, and a host that is safe in a CSP.
-var plainURL = regexp.MustCompile(`^[a-z-]+://([A-Za-z0-9.-]{1,253}|\[::1\])(:\d{1,5})?([/?][!$-~]{0,500})?$`)
+// It takes a millisecond to compile, which every command would pay at its start.
+var plainURL = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[a-z-]+://([A-Za-z0-9.-]{1,253}|\[::1\])(:\d{1,5})?([/?][!$-~]{0,500})?$`)
+})
 
 func isLoopback(target *url.URL) bool {
 	return target.Scheme == "http" && slices.Contains([]string{"127.0.0.1", "localhost", "::1"}, target.Hostname())
@@ -26,7 +30,7 @@ func isLoopback(target *url.URL) bool {
 
 func checkRedirect(uri string) error {
 	target, err := url.Parse(uri)
-	if err != nil || !plainURL.MatchString(uri) || (target.Scheme != "https" && !isLoopback(target) && apps[target.Scheme] == "") {
+	if err != nil || !plainURL().MatchString(uri) || (target.Scheme != "https" && !isLoopback(target) && apps[target.Scheme] == "") {
 		return ops.Invalid("redirect_uris", "%s cannot be a redirect URI", schema.Quote(uri)).
 			WithHint("Use https://, http:// on localhost or 127.0.0.1, cursor:// or vscode://, in ASCII and with no user or fragment")
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pfin/pfin/cmd/pfin/startup"
 	"github.com/pfin/pfin/config"
 	"github.com/pfin/pfin/config/settings"
 	"github.com/pfin/pfin/internal/store"
@@ -23,6 +24,7 @@ func (a *app) serveCommand() *cobra.Command {
 	var command *cobra.Command
 	var background, noCreate bool
 	command = a.simple("serve", "Run the service in the foreground; other commands start it by themselves", func() error {
+		startup.CollectAsUsual()
 		loaded, err := settings.Load(a.folder.Home, command.Flags())
 		if err != nil {
 			return usage("%v", err)
