@@ -14,6 +14,9 @@ func portion(amount, part, whole num) num {
 	if part.Equal(whole) {
 		return amount
 	}
+	if share, _, ok := mulDiv(amount, part, whole); ok {
+		return share.RoundHAZ(2)
+	}
 	return divide(amount.Mul(part), whole).RoundHAZ(2)
 }
 

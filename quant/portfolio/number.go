@@ -1,125 +1,137 @@
 package portfolio
 
 import (
-	"encoding/binary"
+	"cmp"
 	"math"
-	"strconv"
+	"math/bits"
 
-	"github.com/shopspring/decimal"
 	"github.com/woodsbury/decimal128"
 )
 
-// num is the replay's number. It is exact to 34 digits, and allocates nothing.
-type num struct{ value decimal128.Decimal }
-
-const (
-	// places is the precision of a derived price or number of shares.
-	places = 9
-	// mostDigits bounds the whole part of a number that is given.
-	mostDigits = 30
-	numPlaces  = 19
-)
-
-var zero, one = num{}, num{decimal128.New(1, 0)}
-
-func (a num) Add(b num) num { return num{a.value.Add(b.value)} }
-func (a num) Sub(b num) num { return num{a.value.Sub(b.value)} }
-func (a num) Mul(b num) num { return num{a.value.Mul(b.value)} }
-func (a num) Neg() num      { return num{a.value.Neg()} }
-func (a num) Abs() num      { return num{decimal128.Abs(a.value)} }
-
-// RoundHAZ rounds a half away from zero.
-func (a num) RoundHAZ(decimals int) num {
-	return num{a.value.Round(decimals, decimal128.ToNearestAway)}
+// num is the replay's number, which is exact to 34 digits. Nearly every amount, price and quantity is a whole
+// number of billionths, and is reckoned as one, several times faster. Whatever is not goes through decimal128.
+type num struct {
+	billionths int64
+	// wide is set instead, if the number is too large or too fine.
+	wide *decimal128.Decimal
 }
 
-func (a num) Trunc(decimals int) num { return num{a.value.Round(decimals, decimal128.ToZero)} }
+const (
+	// places is the precision of a derived price or number of shares, and of billionths.
+	places  = 9
+	billion = 1_000_000_000
+	// mostBillionths leaves room for the sum of two.
+	mostBillionths = math.MaxInt64 / 2
+)
 
-func (a num) Floor() num { return num{a.value.Floor(0)} }
+var zero, one = num{}, num{billionths: billion}
 
-func (a num) Sign() int    { return a.value.Sign() }
-func (a num) IsZero() bool { return a.value.IsZero() }
-func (a num) IsNeg() bool  { return a.Sign() < 0 }
-func (a num) IsPos() bool  { return a.Sign() > 0 }
+var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18}
 
-func (a num) Equal(b num) bool              { return a.value.Equal(b.value) }
-func (a num) LessThan(b num) bool           { return a.value.Cmp(b.value).Less() }
-func (a num) LessThanOrEqual(b num) bool    { return a.value.Cmp(b.value).LessOrEqual() }
-func (a num) GreaterThan(b num) bool        { return a.value.Cmp(b.value).Greater() }
-func (a num) GreaterThanOrEqual(b num) bool { return a.value.Cmp(b.value).GreaterOrEqual() }
+func fits(billionths int64) bool {
+	return -mostBillionths <= billionths && billionths <= mostBillionths
+}
 
-func (a num) String() string                    { return toDecimal(a).String() }
-func (a num) StringFixed(decimals int32) string { return toDecimal(a).StringFixed(decimals) }
+func (a num) Add(b num) num {
+	if sum := a.billionths + b.billionths; a.wide == nil && b.wide == nil && fits(sum) {
+		return num{billionths: sum}
+	}
+	return narrowed(a.widened().Add(b.widened()))
+}
+
+func (a num) Sub(b num) num { return a.Add(b.Neg()) }
+
+func (a num) Mul(b num) num {
+	if product, remainder, ok := mulDiv(a, b, one); ok && remainder == 0 {
+		return product
+	}
+	return narrowed(a.widened().Mul(b.widened()))
+}
 
 // divide gives zero for a zero divisor.
 func divide(a, b num) num {
 	if b.IsZero() {
 		return zero
 	}
-	return num{a.value.Quo(b.value)}
+	return narrowed(a.widened().Quo(b.widened()))
 }
 
-// toNum converts a number that is not [tooLarge].
-func toNum(d decimal.Decimal) num {
-	if isZero(d) {
-		return zero
+// mulDiv returns a times b over c, cut to billionths. It reports false unless all three and the result fit in those.
+func mulDiv(a, b, c num) (result num, remainder uint64, ok bool) {
+	if a.wide != nil || b.wide != nil || c.wide != nil {
+		return zero, 0, false
 	}
-	exponent, digits := int(d.Exponent()), d.NumDigits()
-	switch {
-	case digits+exponent < -numPlaces:
-		return zero
-	case digits <= 18 && exponent >= -numPlaces:
-		return num{decimal128.New(d.CoefficientInt64(), exponent)}
+	size := func(n num) uint64 { return uint64(max(n.billionths, -n.billionths)) }
+	high, low := bits.Mul64(size(a), size(b))
+	if high >= size(c) {
+		return zero, 0, false
 	}
-	return num{decimal128.MustParse(d.Round(numPlaces).String())}
-}
-
-// isZero is quick for a field that was never set, as most of an entry's are.
-func isZero(d decimal.Decimal) bool { return d == (decimal.Decimal{}) || d.IsZero() }
-
-func tooLarge(d *decimal.Decimal) bool {
-	return !isZero(*d) && wholeDigits(d) > mostDigits
-}
-
-// worthTooLarge reports a product that [num] could not hold to the cent.
-func worthTooLarge(quantity, price *decimal.Decimal) bool {
-	if isZero(*quantity) || isZero(*price) {
-		return false
+	quotient, remainder := bits.Div64(high, low, size(c))
+	result.billionths = int64(quotient)
+	if a.billionths^b.billionths^c.billionths < 0 {
+		result.billionths = -result.billionths
 	}
-	return wholeDigits(quantity)+wholeDigits(price) > mostDigits
+	return result, remainder, quotient <= mostBillionths
 }
 
-func wholeDigits(d *decimal.Decimal) int { return d.NumDigits() + int(d.Exponent()) }
-
-// parts returns a number's digits, as 128 bits, and their power of ten.
-func (a num) parts() (high, low uint64, exponent int32) {
-	var buffer, digits [16]byte
-	_, _, significant, exponent := a.value.Decompose(buffer[:])
-	copy(digits[len(digits)-len(significant):], significant)
-	return binary.BigEndian.Uint64(digits[:8]), binary.BigEndian.Uint64(digits[8:]), exponent
-}
-
-func toDecimal(n num) decimal.Decimal {
-	high, low, exponent := n.parts()
-	switch {
-	case n.IsZero():
-		return decimal.Zero
-	case high != 0 || low > math.MaxInt64:
-		return decimal.RequireFromString(n.value.String())
+func (a num) Neg() num {
+	if a.wide != nil {
+		return num{wide: new(a.wide.Neg())}
 	}
-	return decimal.New(int64(n.Sign())*int64(low), exponent)
+	return num{billionths: -a.billionths}
 }
 
-func toFloat(n num) float64 {
-	high, low, exponent := n.parts()
-	return float64(n.Sign()) * (float64(high)*(1<<64) + float64(low)) / math.Pow10(-int(exponent))
-}
-
-// fromFloat keeps 14 digits of a price or a rate, which drops the noise of binary arithmetic. What is no price gives zero.
-func fromFloat(value float64) num {
-	if !(value > 0 && value < 1e30) {
-		return zero
+func (a num) Abs() num {
+	if a.IsNeg() {
+		return a.Neg()
 	}
-	decimals := min(numPlaces, max(1, 13-int(math.Floor(math.Log10(value)))))
-	return num{decimal128.MustParse(strconv.FormatFloat(value, 'f', decimals, 64)).Canonical()}
+	return a
 }
+
+// RoundHAZ rounds a half away from zero.
+func (a num) RoundHAZ(decimals int) num {
+	if a.wide == nil && decimals >= places {
+		return a
+	}
+	if a.wide == nil && decimals >= 0 {
+		unit := powersOfTen[places-decimals]
+		rounded := (a.billionths + int64(a.Sign())*unit/2) / unit * unit
+		if fits(rounded) {
+			return num{billionths: rounded}
+		}
+	}
+	return narrowed(a.widened().Round(decimals, decimal128.ToNearestAway))
+}
+
+func (a num) Trunc(decimals int) num {
+	return narrowed(a.widened().Round(decimals, decimal128.ToZero))
+}
+
+func (a num) Floor() num { return narrowed(a.widened().Floor(0)) }
+
+func (a num) Sign() int {
+	if a.wide != nil {
+		return a.wide.Sign()
+	}
+	return cmp.Compare(a.billionths, 0)
+}
+
+func (a num) compare(b num) int {
+	if a.wide == nil && b.wide == nil {
+		return cmp.Compare(a.billionths, b.billionths)
+	}
+	return decimal128.Compare(a.widened(), b.widened())
+}
+
+func (a num) IsZero() bool { return a == zero }
+func (a num) IsNeg() bool  { return a.Sign() < 0 }
+func (a num) IsPos() bool  { return a.Sign() > 0 }
+
+func (a num) Equal(b num) bool              { return a.compare(b) == 0 }
+func (a num) LessThan(b num) bool           { return a.compare(b) < 0 }
+func (a num) LessThanOrEqual(b num) bool    { return a.compare(b) <= 0 }
+func (a num) GreaterThan(b num) bool        { return a.compare(b) > 0 }
+func (a num) GreaterThanOrEqual(b num) bool { return a.compare(b) >= 0 }
+
+func (a num) String() string                    { return toDecimal(a).String() }
+func (a num) StringFixed(decimals int32) string { return toDecimal(a).StringFixed(decimals) }
