@@ -77,6 +77,8 @@ func (r replayed) reconciliations() (list []api.Reconciliation) {
 type ledgerEntry struct {
 	*portfolio.Entry
 	portfolio api.Name
+	// rank orders entries by date and then by their place in the list, without reading them.
+	rank int64
 }
 
 func (r replayed) entries(only api.Symbol) (list []ledgerEntry) {
@@ -85,12 +87,12 @@ func (r replayed) entries(only api.Symbol) (list []ledgerEntry) {
 		for i := range l.Entries {
 			e := &l.Entries[i]
 			if (only == "" || e.Symbol == string(only)) && (!otherAccounts || e.Account == r.accountID) {
-				list = append(list, ledgerEntry{e, l.Name})
+				list = append(list, ledgerEntry{e, l.Name, int64(e.Date)<<32 | int64(len(list))})
 			}
 		}
 	}
 	if len(r.ledgers) > 1 {
-		slices.SortStableFunc(list, func(a, b ledgerEntry) int { return cmp.Compare(a.Date, b.Date) })
+		slices.SortFunc(list, func(a, b ledgerEntry) int { return cmp.Compare(a.rank, b.rank) })
 	}
 	return list
 }

@@ -1,7 +1,7 @@
 package performance
 
 import (
-	"maps"
+	"cmp"
 	"math"
 	"slices"
 
@@ -19,18 +19,20 @@ type stream []struct{ years, amount float64 }
 
 // streams nets each day's flows and parts them by direction.
 func streams(flows []Flow) (received, paid stream) {
-	net, gross := map[calendar.Date]float64{}, map[calendar.Date]float64{}
-	for _, flow := range flows {
-		net[flow.Date] += flow.Amount
-		gross[flow.Date] += math.Abs(flow.Amount)
-	}
-	days := slices.Sorted(maps.Keys(net))
-	for _, day := range days {
-		flow := stream{{float64(day-days[0]) / 365, math.Abs(net[day])}}
-		switch rounding := 1e-14 * gross[day]; {
-		case net[day] > rounding:
+	flows = slices.Clone(flows)
+	slices.SortStableFunc(flows, func(a, b Flow) int { return cmp.Compare(a.Date, b.Date) })
+	for next := 0; next < len(flows); {
+		day := flows[next].Date
+		var net, gross float64
+		for ; next < len(flows) && flows[next].Date == day; next++ {
+			net += flows[next].Amount
+			gross += math.Abs(flows[next].Amount)
+		}
+		flow := stream{{float64(day-flows[0].Date) / 365, math.Abs(net)}}
+		switch rounding := 1e-14 * gross; {
+		case net > rounding:
 			received = append(received, flow...)
-		case net[day] < -rounding:
+		case net < -rounding:
 			paid = append(paid, flow...)
 		}
 	}

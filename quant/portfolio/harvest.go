@@ -3,6 +3,8 @@ package portfolio
 import (
 	"slices"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/pfin/pfin/quant/calendar"
 )
 
@@ -15,6 +17,10 @@ type Loss struct {
 	ClearFrom calendar.Date
 	// CoversCall is true if selling it would leave a written call without its shares.
 	CoversCall bool
+
+	sale sale
+	// change is the proceeds less the basis, and unitBasis the basis of one share.
+	change, unitBasis num
 }
 
 // Harvest lists the lots of taxable accounts that a sale on a day would close at a loss, the largest first.
@@ -24,21 +30,13 @@ func (r *Report) Harvest(day calendar.Date) (losses []Loss, together Gains) {
 	var sales []sale
 	for _, p := range r.Positions {
 		price := r.unitPrice(p)
-		if !price.IsPositive() {
+		if p.Tax != Taxable || !price.IsPositive() {
 			continue
 		}
 		free := p.Quantity.Sub(kept[p])
-		var own []sale
-		for i := range p.TaxLots {
-			if s := (sale{p, &p.TaxLots[i], p.TaxLots[i].Quantity, price}); s.disposal(day).mayBeWashed() {
-				own = append(own, s)
-			}
-		}
-		if p.method != Average { // which sells the oldest first
-			slices.SortStableFunc(own, func(a, b sale) int { return b.lot.Basis.Mul(a.quantity).Cmp(a.lot.Basis.Mul(b.quantity)) })
-		}
-		for _, s := range own {
-			loss := Loss{Disposal: sellAlone(s, day), Position: p, ClearFrom: s.clearFrom(day), CoversCall: s.quantity.GreaterThan(free)}
+		for _, loss := range p.lossesAt(price, day) {
+			s := loss.sale
+			loss.CoversCall = s.quantity.GreaterThan(free)
 			losses = append(losses, loss)
 			if loss.CoversCall {
 				s.quantity = free
@@ -51,8 +49,26 @@ func (r *Report) Harvest(day calendar.Date) (losses []Loss, together Gains) {
 	for _, d := range sellTogether(sales, day, nil) {
 		together.Add(d)
 	}
-	slices.SortStableFunc(losses, func(a, b Loss) int { return a.Proceeds.Sub(a.Basis).Cmp(b.Proceeds.Sub(b.Basis)) })
+	slices.SortStableFunc(losses, func(a, b Loss) int { return a.change.compare(b.change) })
 	return losses, together
+}
+
+// lossesAt returns the lots that are at a loss, those that cost most a share first.
+func (p *Position) lossesAt(price decimal.Decimal, day calendar.Date) (losses []Loss) {
+	for i := range p.TaxLots {
+		s := sale{p, &p.TaxLots[i], p.TaxLots[i].Quantity, price}
+		d := sellAlone(s, day)
+		if d.mayBeWashed() {
+			losses = append(losses, Loss{
+				Disposal: d, Position: p, ClearFrom: s.clearFrom(day),
+				sale: s, change: toNum(d.Proceeds).Sub(toNum(d.Basis)), unitBasis: divide(toNum(s.lot.Basis), toNum(s.quantity)),
+			})
+		}
+	}
+	if p.method != Average { // which sells the oldest first
+		slices.SortStableFunc(losses, func(a, b Loss) int { return b.unitBasis.compare(a.unitBasis) })
+	}
+	return losses
 }
 
 func (s sale) clearFrom(day calendar.Date) calendar.Date {

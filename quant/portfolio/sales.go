@@ -85,7 +85,11 @@ type sale struct {
 func (s sale) disposal(day calendar.Date) *Disposal {
 	p := s.position
 	d := &Disposal{Account: p.Account, Symbol: p.Symbol, Tax: p.Tax, TaxLot: *s.lot, Sold: day, Proceeds: s.quantity.Mul(s.price).Round(2)}
-	d.Quantity, d.Basis = s.quantity, s.lot.Basis.Mul(s.quantity).DivRound(s.lot.Quantity, 2)
+	if s.quantity.Equal(s.lot.Quantity) {
+		d.Basis = s.lot.Basis.Round(2)
+	} else {
+		d.Quantity, d.Basis = s.quantity, s.lot.Basis.Mul(s.quantity).DivRound(s.lot.Quantity, 2)
+	}
 	if s.quantity.IsNegative() {
 		d.Basis, d.Proceeds = d.Proceeds.Neg(), d.Basis.Neg()
 	}
