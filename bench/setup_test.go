@@ -62,7 +62,11 @@ func (i *installation) addProfile(scopes ...ops.Scope) *profiles.Session {
 }
 
 func (i *installation) command(program string, args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(cmp.Or(os.Getenv("PFIN_BENCH_BIN"), testenv.Binaries(i.b)), program), args...)
+	folder := os.Getenv("PFIN_BENCH_BIN")
+	if folder == "" {
+		folder = testenv.Binaries(i.b)
+	}
+	cmd := exec.Command(filepath.Join(folder, program), args...)
 	cmd.Env = []string{"PFIN_HOME=" + string(i.Options.Home), "PFIN_QUOTA_PER_MINUTE=1000000000"}
 	return cmd
 }
