@@ -21,6 +21,8 @@ type book struct {
 	instruments []*instrument
 	currencies  []*currency
 	base        *currency
+	// hasRunningCash is set if any entry has a running balance.
+	hasRunningCash bool
 	// unconvertible is set if a conversion of the day has a side whose currency has no rate at all.
 	unconvertible bool
 

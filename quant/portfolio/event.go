@@ -29,10 +29,10 @@ const (
 type event struct {
 	*Entry
 	date calendar.Date
-	// serial is the entry's place in its ledger. order and cancels are copied, since entries are large and seldom in the cache.
-	serial, order int32
-	cancels       bool
-	kind          Kind
+	// serial is the entry's place in its ledger.
+	serial int32
+	summary
+	kind Kind
 	// cashBalance is the account's cash in the entry's currency.
 	cashBalance *cashBalance
 	position    *position
@@ -42,6 +42,23 @@ type event struct {
 	rate float64
 	// links is set for the few events that act together with others.
 	*links
+}
+
+// summary has what the replay asks of every entry. It is copied, since entries are large and seldom in the processor's cache.
+type summary struct {
+	order                        int32
+	cancels, inPence, hasListing bool
+	// hasCharges is true if there is a fee, a tax or accrued interest.
+	hasCharges  bool
+	effect      Effect
+	statedPrice num
+}
+
+func summarize(e *Entry) summary {
+	return summary{
+		order: e.Order, cancels: e.Cancels, inPence: e.Currency == pence, hasListing: e.Listing != "",
+		hasCharges: !isZero(e.Fee) || !isZero(e.Tax) || !isZero(e.Accrued), effect: e.Effect, statedPrice: toNum(e.Price),
+	}
 }
 
 type links struct {
@@ -90,7 +107,7 @@ func (e *event) link() *links {
 
 // money converts one of the entry's other amounts.
 func (e *event) money(amount num) num {
-	if e.Currency == pence {
+	if e.inPence {
 		return amount.Mul(hundredth)
 	}
 	return amount
@@ -158,7 +175,8 @@ func (b *book) readLedger(ledger *Ledger) error {
 		}
 		a.cover(entry)
 		e.Entry, e.date, e.kind, e.links = entry, entry.Date, entry.Kind, unlinked
-		e.serial, e.order, e.cancels = int32(i), entry.Order, entry.Cancels
+		e.serial, e.summary = int32(i), summarize(entry)
+		b.hasRunningCash = b.hasRunningCash || entry.CashAfter.Valid
 		e.cashBalance = a.cashBalance(b.currency(entry.Currency))
 		if !entry.statesRate() && !ledger.Uncounted {
 			e.cashBalance.currency.uses++

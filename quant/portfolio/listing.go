@@ -32,7 +32,7 @@ func (e *event) worth() num {
 	if e.kind != Buy && e.kind != Sell && e.kind != Redemption {
 		return e.money(toNum(e.Value)).Abs()
 	}
-	if isZero(e.Fee) && isZero(e.Tax) && isZero(e.Accrued) {
+	if !e.hasCharges {
 		return e.amount.Abs()
 	}
 	charges := e.money(toNum(e.Fee).Add(toNum(e.Tax)))
@@ -53,8 +53,8 @@ func (in *instrument) learnMultiplier(e *event) {
 		in.multiplier = toNum(in.Multiplier)
 		return
 	}
-	product, worth := toFloat(e.money(e.quantity.Abs().Mul(toNum(e.Price)))), toFloat(e.worth())
-	if e.Listing != "" || product == 0 || worth == 0 {
+	product, worth := toFloat(e.money(e.quantity.Abs().Mul(e.statedPrice))), toFloat(e.worth())
+	if e.hasListing || product == 0 || worth == 0 {
 		return
 	}
 	for _, multiplier := range []float64{1, 100, 0.01} {
@@ -72,7 +72,7 @@ func (b *book) unitPrice(e *event) num {
 	}
 	in := e.position.instrument
 	listing, unit := b.listingOf(e)
-	price, worth := toNum(e.Price), e.worth()
+	price, worth := e.statedPrice, e.worth()
 	if unit != 1 {
 		price = price.Mul(hundredth)
 	}

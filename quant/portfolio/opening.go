@@ -72,7 +72,7 @@ func (p *position) openingShares(splits []*split) num {
 	entered, growth, closesFirst := zero, one, false
 	p.walk(splits, zero, func(e *event, held num) {
 		if e.date <= listed {
-			closesFirst = closesFirst || held.IsZero() && e.Effect == Closes
+			closesFirst = closesFirst || held.IsZero() && e.effect == Closes
 			entered = e.quantityAfter(held)
 		}
 	}, func(s *split, held num) {

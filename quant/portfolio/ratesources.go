@@ -45,12 +45,12 @@ func (b *book) readLedgerRates() {
 		if e.kind == Exchange && !e.statesRate() {
 			conversions = append(conversions, e)
 		}
-		if e.Listing == "" {
+		if !e.hasListing {
 			continue
 		}
 		listing, unit := b.listingOf(e)
 		worth := toFloat(e.worth())
-		implied := toFloat(e.quantity.Abs().Mul(toNum(e.Price)).Mul(toNum(e.Instrument.multiplier()))) * unit / worth
+		implied := toFloat(e.quantity.Abs().Mul(e.statedPrice).Mul(toNum(e.Instrument.multiplier()))) * unit / worth
 		e.rate = toFloat(toNum(e.Rate)) * unit
 		if worth >= leastWorth && implied > 0 && (e.rate == 0 || apart(e.rate, implied) > 1.05) {
 			e.rate = implied
@@ -104,6 +104,9 @@ func readConversions(sides []*event) (paired bool) {
 
 // listingOf returns the currency of an entry's price, and how much of that one unit of the price is.
 func (b *book) listingOf(e *event) (*currency, float64) {
+	if !e.hasListing && !e.inPence {
+		return e.cashBalance.currency, 1
+	}
 	switch code := cmp.Or(e.Listing, e.Currency); code {
 	case pence:
 		return b.currency(pounds), 0.01

@@ -16,7 +16,7 @@ type runningDay struct {
 
 // scheduleRunningCash turns running balances into statements of their days' closes.
 func (b *book) scheduleRunningCash() {
-	if !slices.ContainsFunc(b.events, func(e *event) bool { return e.CashAfter.Valid }) {
+	if !b.hasRunningCash {
 		return
 	}
 	asWritten := slices.DeleteFunc(slices.Clone(b.events), func(e *event) bool { return e.cashBalance == nil })

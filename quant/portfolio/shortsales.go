@@ -19,7 +19,7 @@ type cover struct {
 
 // findShortSales settles what the sales beyond a holding were, where the export does not mark them.
 func (b *book) findShortSales(p *position) {
-	mayBeShort := func(e *event) bool { return e.Effect == Nets || e.kind == Balance && e.quantity.IsNeg() }
+	mayBeShort := func(e *event) bool { return e.effect == Nets || e.kind == Balance && e.quantity.IsNeg() }
 	if p.security.Kind == KindOption || !slices.ContainsFunc(p.events, mayBeShort) {
 		return
 	}
@@ -56,7 +56,7 @@ func (d *deficit) add(e *event, held, after num) {
 			covered = held.Neg()
 		}
 		d.purchases = append(d.purchases, cover{e, covered})
-		d.paidAsShort = d.paidAsShort || e.Effect == Closes
+		d.paidAsShort = d.paidAsShort || e.effect == Closes
 	case (e.kind == Dividend || e.kind == Redemption) && e.amount.IsNeg():
 		d.paidAsShort = true
 	}
@@ -65,7 +65,7 @@ func (d *deficit) add(e *event, held, after num) {
 // settleDeficit marks a deficit's sales as short if the ledger shows that. Where it shows neither,
 // the purchases that would cover them are in doubt too. end is nil if the deficit lasts, and leaves the shares held after it.
 func (b *book) settleDeficit(p *position, d deficit, heldEarlier bool, end *event, after num) {
-	if len(d.sales) == 0 || d.sales[0].Effect != Nets {
+	if len(d.sales) == 0 || d.sales[0].effect != Nets {
 		return
 	}
 	first := d.sales[0]
@@ -84,7 +84,7 @@ func (b *book) settleDeficit(p *position, d deficit, heldEarlier bool, end *even
 		}
 	case !endsThatDay:
 		for _, sale := range d.sales {
-			sale.link().mayBeShort = sale.Effect == Nets
+			sale.link().mayBeShort = sale.effect == Nets
 		}
 		for _, c := range d.purchases {
 			c.purchase.link().mayBeShort = true
@@ -95,13 +95,13 @@ func (b *book) settleDeficit(p *position, d deficit, heldEarlier bool, end *even
 
 func (d *deficit) markShort() {
 	for _, sale := range d.sales {
-		sale.link().short = sale.Effect == Nets
+		sale.link().short = sale.effect == Nets
 	}
 }
 
 // linkShortRedemptions turns around the redemptions of short holdings, whose owner pays the cash.
 func (b *book) linkShortRedemptions(redemptions []*event) {
-	isShort := func(e *event) bool { return e.quantity.IsNeg() && (e.Effect == Opens || e.kind == Balance) }
+	isShort := func(e *event) bool { return e.quantity.IsNeg() && (e.effect == Opens || e.kind == Balance) }
 	for _, e := range redemptions {
 		if e.kind != Redemption || e.position == nil || b.ctx.Err() != nil {
 			continue

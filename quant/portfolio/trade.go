@@ -5,9 +5,9 @@ import "fmt"
 // unbacked returns the part of an event's quantity that would close shares which the position lacks.
 func (e *event) unbacked() num {
 	held := e.position.held.quantity
-	mayOpen := e.Effect != Closes
+	mayOpen := e.effect != Closes
 	if e.quantity.IsNeg() {
-		isShort := e.Effect == Opens || e.short || e.position.security.Kind == KindOption || held.IsNeg()
+		isShort := e.effect == Opens || e.short || e.position.security.Kind == KindOption || held.IsNeg()
 		mayOpen = mayOpen && isShort && e.kind != Redemption && !e.cancels
 	}
 	switch {
@@ -50,7 +50,7 @@ func (b *book) trade(e *event) {
 		b.crossEdge(p, lot{stake: stake{quantity: e.quantity}, unknown: true})
 		return
 	}
-	if !isZero(e.Accrued) {
+	if e.hasCharges && !isZero(e.Accrued) {
 		amount = amount.Sub(e.accrued())
 		b.receive(e, interest, e.accrued())
 	}
@@ -194,7 +194,7 @@ func (b *book) income(e *event) {
 		which = taxes
 	}
 	gross := e.amount
-	if !isZero(e.Fee) || !isZero(e.Tax) {
+	if e.hasCharges {
 		fee, tax := e.money(toNum(e.Fee)), e.money(toNum(e.Tax))
 		gross = gross.Add(fee).Add(tax)
 		b.receive(e, fees, fee.Neg())
