@@ -38,6 +38,20 @@ func (s *Service) edit(stage *owner.Stage, caller ops.Caller) (*edit, error) {
 	return &edit{stage: stage, caller: caller, db: s.Accounts.DB, lock: lock, layouts: remembered}, nil
 }
 
+// editStored is [Service.edit] for a change to a portfolio that must exist.
+func (s *Service) editStored(stage *owner.Stage, caller ops.Caller, name api.Name) (*edit, *stored, error) {
+	e, err := s.edit(stage, caller)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := e.open(name)
+	if err != nil {
+		e.end()
+		return nil, nil, err
+	}
+	return e, p, nil
+}
+
 func (e *edit) end() { e.lock.Unlock() }
 
 func (e *edit) open(name api.Name) (*stored, error) {

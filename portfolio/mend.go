@@ -148,15 +148,11 @@ func daysOf(row keptRow) (days []calendar.Date) {
 
 // dismiss is an import that mends some rows with no entries.
 func (s *Service) dismiss(stage *owner.Stage, caller ops.Caller, in api.RowsChoice) (none api.PortfolioImported, err error) {
-	edit, err := s.edit(stage, caller)
+	edit, p, err := s.editStored(stage, caller, in.Name)
 	if err != nil {
 		return none, err
 	}
 	defer edit.end()
-	p, err := edit.open(in.Name)
-	if err != nil {
-		return none, err
-	}
 	nothing := edit.newReading(&formats.Statement{Format: "dismissed rows"})
 	return edit.store(p, nothing, api.PortfolioFile{Mends: in.Rows})
 }

@@ -61,15 +61,11 @@ func (l *ledger) shownAccounts() (shown []api.PortfolioAccount) {
 
 func (s *Service) set(stage *owner.Stage, caller ops.Caller, in api.PortfolioSettings) (settled api.PortfolioSettled, err error) {
 	caller.Note("portfolio", string(in.Name))
-	edit, err := s.edit(stage, caller)
+	edit, p, err := s.editStored(stage, caller, in.Name)
 	if err != nil {
 		return settled, err
 	}
 	defer edit.end()
-	p, err := edit.open(in.Name)
-	if err != nil {
-		return settled, err
-	}
 	m, err := edit.merge(p)
 	if err != nil {
 		return settled, err

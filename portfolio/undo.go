@@ -25,15 +25,11 @@ func (s *Service) listImports(stage *owner.Stage, caller ops.Caller, in api.Port
 
 func (s *Service) undo(stage *owner.Stage, caller ops.Caller, in api.ImportChoice) (none api.ImportUndone, err error) {
 	caller.Note("portfolio", string(in.Name))
-	edit, err := s.edit(stage, caller)
+	edit, p, err := s.editStored(stage, caller, in.Name)
 	if err != nil {
 		return none, err
 	}
 	defer edit.end()
-	p, err := edit.open(in.Name)
-	if err != nil {
-		return none, err
-	}
 	before, err := edit.current(in.Name)
 	if err != nil {
 		return none, err
