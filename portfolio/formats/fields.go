@@ -49,7 +49,7 @@ var (
 	fieldQuantityOut = newField("quantity_out")
 	// fieldCount is a whole quantity, in which any mark separates thousands.
 	fieldCount = newField("count")
-	// fieldParentQuantity is the old shares, on a row that has both sides of a merger.
+	// fieldParentQuantity is the old shares, on a row that has both sides of a merger or of a split's ratio.
 	fieldParentQuantity = newField("parent_quantity")
 
 	fieldRatio    = newField("ratio")

@@ -53,10 +53,14 @@ var ratioInWords = regexp.MustCompile(`^(\d{1,6}(?:\.\d{1,6})?)[ -]?(?::|/|for)[
 
 func (r *row) splitRatio() decimal.Decimal {
 	terms := ratioInWords.FindStringSubmatch(r.text(fieldRatio))
-	if terms == nil {
-		return r.number(fieldRatio).Decimal
+	if terms != nil {
+		return decimal.RequireFromString(terms[1]).Div(decimal.RequireFromString(terms[2]))
 	}
-	return decimal.RequireFromString(terms[1]).Div(decimal.RequireFromString(terms[2]))
+	ratio := r.number(fieldRatio).Decimal
+	if before := r.number(fieldParentQuantity).Decimal; before.IsPositive() {
+		return ratio.Div(before)
+	}
+	return ratio
 }
 
 // readLeg reads one side of a corporate action that is written as a sale and a purchase. [joinLegs] decides what it was.
