@@ -27,6 +27,7 @@ var adminOperations = []ops.Declaration{
 	ImportDataset, ListArtifacts, PruneArtifacts, ListJobs,
 	LinkBroker, UnlinkBroker, ImportPrices, SyncPrices, ListPrices, RemovePrices, ConfirmPriceMove,
 	ListPriceSources, AddPriceSource, RemovePriceSource, ChooseListing, WatchPrices,
+	SurveyAccounts,
 	PairPage, DetachPage, GetCandles,
 	ApproveGrant, RenewGrants, ListGrants, GetGrant, RevokeGrant, RevokeAllGrants,
 	CreateSession, OpenApproval, ListSessions, EndSession,

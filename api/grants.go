@@ -128,7 +128,8 @@ var ApproveGrant = &ops.Op[Approval, Approved]{
 
 // GrantQuery selects grants.
 type GrantQuery struct {
-	All bool `json:"all,omitempty" doc:"Also list grants that have ended."`
+	All    bool      `json:"all,omitempty" doc:"Also list grants that have ended."`
+	EndsBy time.Time `json:"ends_by,omitzero" doc:"List only those that expire by then."`
 	Page
 }
 

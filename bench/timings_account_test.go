@@ -23,7 +23,7 @@ var (
 var readRows = []row{
 	{op: api.GetAgentAccountSnapshot}, {op: api.GetAccount}, {op: api.GetStrategy}, {op: api.GetTargets}, {op: api.GetPerformance}, {op: api.GetDigest},
 	{op: api.ListPositions}, {op: api.ListOrders}, {op: api.ListForecasts}, {op: api.ListActivity}, {op: api.ListFeedback}, {op: api.ListProposals},
-	{op: api.ListAccounts}, {op: api.ListPortfolios}, {op: api.ListPrices}, {op: api.ListArtifacts}, {op: api.ListJobs},
+	{op: api.ListAccounts}, {op: api.SurveyAccounts}, {op: api.ListPortfolios}, {op: api.ListPrices}, {op: api.ListArtifacts}, {op: api.ListJobs},
 	{op: api.GetOwner}, {op: api.GetOwnGrant}, {op: api.ListGrants}, {op: api.ListSessions},
 	{op: api.ListAudit}, {op: api.GetAuditCheckpoint}, {op: api.VerifyAudit, shows: `"ok":true`}, {op: api.AwaitAudit, input: fixed(`{"seq": 1}`)},
 	{op: api.ListStrategies}, {op: api.ListRules}, {op: api.ListRulesets}, {op: api.ListInstruments}, {op: api.ListFindings}, {op: api.RankFindings}, {op: api.ReadReview},

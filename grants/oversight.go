@@ -44,9 +44,9 @@ func list(tx *store.Tx, caller ops.Caller, query api.GrantQuery) (page api.Grant
 		g, err := scanGrant(row, tx.Now)
 		return g.Grant, err
 	}
-	found, err := store.All(tx, scan, selectGrants+`WHERE g.owner_id = $1 AND (`+isLive+` OR $3) AND g.created_at >= $4
+	found, err := store.All(tx, scan, selectGrants+`WHERE g.owner_id = $1 AND (`+isLive+` OR $3) AND g.created_at >= $4 AND (g.expires_at <= $8 OR $9)
 		AND (g.created_at, g.id) < ($5, $6) ORDER BY g.created_at DESC, g.id DESC LIMIT $7`,
-		caller.OwnerID(), tx.Now, query.All, since, cursor.Number, cursor.ID, query.Size()+1)
+		caller.OwnerID(), tx.Now, query.All, since, cursor.Number, cursor.ID, query.Size()+1, cmp.Or(query.EndsBy, tx.Now), query.EndsBy.IsZero())
 	page.Grants, page.More = api.Trim(found, query.Size(), func(g api.Grant) string { return store.CursorAt(g.CreatedAt, g.ID) })
 	return page, err
 }

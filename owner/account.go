@@ -40,6 +40,22 @@ func (a *Account) Ref() api.AccountRef { return api.AccountRef{ID: a.ID, Name: a
 // Load returns the caller's account.
 func Load(tx *store.Tx, caller ops.Caller) (*Account, error) { return LoadByID(tx, caller.AccountID()) }
 
+// LoadAll returns an owner's accounts.
+func LoadAll(tx *store.Tx, ownerID string) (accounts []*Account, err error) {
+	refs, err := accountsOf(tx, ownerID)
+	if err != nil {
+		return nil, err
+	}
+	for _, ref := range refs {
+		a, err := LoadByID(tx, ref.ID)
+		if err != nil {
+			return nil, err
+		}
+		accounts = append(accounts, a)
+	}
+	return accounts, nil
+}
+
 // LoadByID returns an account, whose owner the caller must check.
 func LoadByID(tx *store.Tx, id string) (*Account, error) {
 	a := &Account{ID: id}

@@ -50,15 +50,11 @@ func (a *Account) PriceNeeds(tx *store.Tx) (needs []feeds.Need, err error) {
 
 // PriceNeeds returns those of all of an owner's accounts.
 func (s *Service) PriceNeeds(tx *store.Tx, ownerID string) (needs []feeds.Need, err error) {
-	accounts, err := accountsOf(tx, ownerID)
+	accounts, err := LoadAll(tx, ownerID)
 	if err != nil {
 		return nil, err
 	}
-	for _, ref := range accounts {
-		a, err := LoadByID(tx, ref.ID)
-		if err != nil {
-			return nil, err
-		}
+	for _, a := range accounts {
 		more, err := a.PriceNeeds(tx)
 		if err != nil {
 			return nil, err

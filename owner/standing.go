@@ -59,11 +59,21 @@ func (a *Account) HaltedBy(tx *store.Tx) (api.Changer, error) {
 }
 
 func listStandingChanges(tx *store.Tx, caller ops.Caller, _ api.None) (api.StandingChanges, error) {
-	list := api.StandingChanges{Changes: []api.StandingChange{}}
 	a, err := Load(tx, caller)
 	if err != nil {
-		return list, err
+		return api.StandingChanges{}, err
 	}
+	return a.standingChanges(tx)
+}
+
+// ChangedByAgent reports whether a change by an agent in owner mode is still in force.
+func (a *Account) ChangedByAgent(tx *store.Tx) (bool, error) {
+	list, err := a.standingChanges(tx)
+	return slices.ContainsFunc(list.Changes, func(change api.StandingChange) bool { return change.By == api.ByAgent }), err
+}
+
+func (a *Account) standingChanges(tx *store.Tx) (api.StandingChanges, error) {
+	list := api.StandingChanges{Changes: []api.StandingChange{}}
 	last, err := a.loadRevision(tx, a.Number)
 	if err != nil {
 		return list, err

@@ -99,6 +99,7 @@ func (s *Server) wire(ctx context.Context) (err error) {
 	audit.Bind(s.Gate)
 	s.Auth.Bind(s.Gate)
 	s.grants.Bind(s.Gate)
+	console.Bind(s.Gate)
 	s.wireAccounts()
 	s.wireNotices()
 

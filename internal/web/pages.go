@@ -31,7 +31,7 @@ func (p Page) Framing(origin string) Page {
 // NewPage returns a page, which is parsed when it is first shown.
 func NewPage(source fs.FS, names ...string) Page {
 	return Page{parse: sync.OnceValue(func() *template.Template {
-		layout := template.New("layout.html").Funcs(template.FuncMap{"sentence": sentence})
+		layout := template.New("layout.html").Funcs(template.FuncMap{"sentence": sentence, "staticVersion": staticVersion})
 		return template.Must(template.Must(layout.ParseFS(files, "templates/layout.html")).ParseFS(source, names...))
 	})}
 }
@@ -65,19 +65,6 @@ func Notice(w http.ResponseWriter, status int, title, text, hint string) {
 func ErrorPage(w http.ResponseWriter, err error) {
 	public, status := Explain(w, err)
 	Notice(w, status, "This cannot go ahead", public.Message, public.Hint)
-}
-
-// Static serves the style sheet and the scripts that pages share.
-func Static(router Router) { ServeFiles(router, "/static/", files) }
-
-// ServeFiles serves the "static" folder of source under a path.
-func ServeFiles(router Router, path string, source fs.FS) {
-	router.HandleFunc("GET "+path+"{file}", func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.URL.Path, ".js") {
-			w.Header().Set("Content-Type", "text/javascript; charset=utf-8") // Windows' registry may say text/plain
-		}
-		http.ServeFileFS(w, r, source, "static/"+r.PathValue("file"))
-	})
 }
 
 // sentence makes a message, written to follow "pfin:", stand on its own.

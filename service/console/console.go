@@ -4,12 +4,10 @@ package console
 
 import (
 	"embed"
-	"io"
 	"net/http"
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/auth"
-	"github.com/pfin/pfin/chart"
 	"github.com/pfin/pfin/internal/store"
 	"github.com/pfin/pfin/internal/web"
 	"github.com/pfin/pfin/ops"
@@ -28,16 +26,10 @@ type Console struct {
 
 // Routes adds the console's routes.
 func (c Console) Routes(router web.Router) {
-	web.ServeFiles(router, "/console/static/", files)
-	router.HandleFunc("GET /console/static/chart.js", serveChart)
+	router.HandleFunc("GET /console/{version}/{file}", serveAsset)
 	router.HandleFunc("GET /{$}", http.RedirectHandler("/console/", http.StatusSeeOther).ServeHTTP)
 	router.HandleFunc("GET /console/{$}", c.show)
 	router.HandleFunc("POST /console/claim", web.JSON(c.claim))
-}
-
-func serveChart(w http.ResponseWriter, _ *http.Request) {
-	w.Header().Set("Content-Type", "text/javascript; charset=utf-8")
-	_, _ = io.WriteString(w, chart.Module)
 }
 
 func (c Console) show(w http.ResponseWriter, r *http.Request) {
@@ -53,7 +45,8 @@ func (c Console) show(w http.ResponseWriter, r *http.Request) {
 	case owners == 0:
 		web.Notice(w, http.StatusOK, "Nobody owns this service yet", "The console opens once you have enrolled", "In a terminal, run: pfin owner init")
 	default:
-		shellFor(r).Render(w, http.StatusOK, "", map[string]any{"SeveralOwners": owners > 1, "Passkeys": passkeys, "Session": web.BrowserSession(r), "Scopes": api.Scopes})
+		settings := map[string]any{"SeveralOwners": owners > 1, "Passkeys": passkeys, "Session": web.BrowserSession(r), "Scopes": api.Scopes}
+		shellFor(r).Render(w, http.StatusOK, "", map[string]any{"Settings": settings, "Version": version(), "Preloaded": preloaded})
 	}
 }
 

@@ -27,16 +27,18 @@ export const onAccount = (name, input) => call(name, input, { account: accountNa
 /** @param {{name: string, mode: string}} account */
 export const named = ({ name, mode }) => `${name} (${mode})`;
 
-/** @type {Promise<AccountRef[]> | undefined} */
-let listed;
+/** @typedef {{account: AccountRef, running?: boolean, halted?: boolean, proposals?: boolean, agent_changes?: boolean, portfolios?: boolean}} Surveyed */
 
-/** The owner's accounts, which the frame asks for once for each page. */
-export function listAccounts({ fresh = false } = {}) {
-  if (fresh || !listed) {
-    listed = call("list_accounts").then(({ accounts }) => accounts.map((/** @type {{account: AccountRef}} */ snapshot) => snapshot.account));
-  }
-  return listed;
+/** @type {Promise<Surveyed[]> | undefined} */
+let surveyed;
+
+/** The owner's accounts and what there is in each, which the frame asks for once for each page. */
+export function surveyAccounts({ fresh = false } = {}) {
+  if (fresh || !surveyed) surveyed = call("survey_accounts").then(({ accounts }) => accounts);
+  return surveyed;
 }
+
+export const listAccounts = async () => (await surveyAccounts()).map(({ account }) => account);
 
 /** The account in the address, for a page that is on show. */
 export async function currentAccount() {

@@ -6,11 +6,6 @@ import { sessionEnded } from "./service.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
-/** A dialog is about the page that opened it, so a change of address closes it. */
-export function closeDialogs() {
-  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-}
-
 /**
  * @param {string} title
  * @param {...Child} content

@@ -21,6 +21,10 @@ export function nodes(children) {
   return children.flatMap((child) => (child instanceof Node ? /** @type {(Node | string)[]} */ ([child]) : child || child === 0 ? [String(child)] : []));
 }
 
+export function closeDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+}
+
 /** @param {string} selector */
 export function find(selector) {
   return /** @type {HTMLElement} */ (document.querySelector(selector));

@@ -1,14 +1,19 @@
 import { h } from "./dom.js";
 
 const percentage = new Intl.NumberFormat("en-US", { style: "percent", maximumFractionDigits: 2 });
+/** By currency, since making one costs far more than using it. @type {Record<string, Intl.NumberFormat>} */
+const moneyFormats = Object.create(null);
 
 /**
  * Intl takes the decimal string as it is, so no amount passes through a float.
  * @param {string | undefined} amount
  * @param {string} [currency]
  */
-export const money = (amount, currency = "USD") =>
-  amount && new Intl.NumberFormat("en-US", { style: "currency", currency, maximumFractionDigits: 4 }).format(/** @type {`${number}`} */ (amount));
+export function money(amount, currency = "USD") {
+  if (!amount) return amount;
+  moneyFormats[currency] ??= new Intl.NumberFormat("en-US", { style: "currency", currency, maximumFractionDigits: 4 });
+  return moneyFormats[currency].format(/** @type {`${number}`} */ (amount));
+}
 
 /** @param {number} fraction */
 export const percent = (fraction) => percentage.format(fraction);

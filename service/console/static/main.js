@@ -1,13 +1,11 @@
-import { listAccounts } from "./account.js";
+import { surveyAccounts } from "./account.js";
 import { accountName, here, link, setAccount } from "./address.js";
-import { closeDialogs } from "./dialog.js";
-import { emptyState, find, h, heading, nodes } from "./dom.js";
+import { closeDialogs, emptyState, find, h, heading, nodes } from "./dom.js";
 import { drawFrame } from "./frame.js";
-import { signInPage } from "./proof.js";
 import { showRecoveryNotice } from "./recovery.js";
 import { routes } from "./routes.js";
 import { failure, sectionsLoaded } from "./section.js";
-import { call, claimSession, signedIn } from "./service.js";
+import { claimSession, signedIn } from "./service.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -35,19 +33,16 @@ async function loadPage(context) {
   }
 }
 
-/** @param {string} account */
-const isHalted = (account) => call("get_account", {}, { account }).then((status) => Boolean(status.halted), () => false);
-
 /** @param {AbortSignal} signal */
 async function load(signal) {
-  const asked = accountName();
-  let name = asked;
+  let name = accountName();
   /** @type {import("./routes.js").Visit} */
   const context = { params: here().params, signal, belongsTo: (account) => (name = account.name) };
-  const [accounts, haltedAsAsked, content] = await Promise.all([listAccounts({ fresh: true }).catch(() => []), isHalted(asked), loadPage(context)]);
+  const [survey, content] = await Promise.all([surveyAccounts({ fresh: true }).catch(() => []), loadPage(context)]);
+  const accounts = survey.map(({ account }) => account);
   const current = accounts.find((account) => account.name === name || account.id === name);
   if (!current && accounts.length > 0) return { accounts, content: notFound(`You have no account called “${name}”.`) };
-  const halted = name === asked ? haltedAsAsked : await isHalted(name);
+  const halted = survey.find(({ account }) => account === current)?.halted;
   await sectionsLoaded(shown === place() ? 2000 : 100); // a page that is drawn again should not blink
   return { accounts, current, halted, content };
 }
@@ -64,12 +59,13 @@ async function show() {
   main.ariaBusy = "true";
   main.inert = shown !== place(); // the old page's buttons would act on the new account
   const loaded = signedIn() ? await load(signal) : undefined;
+  const state = signedIn() ? loaded : undefined; // loading may have found that the session has ended
+  const content = state ? state.content : (await import("./proof.js")).signInPage();
   if (signal.aborted) return;
 
-  const state = signedIn() ? loaded : undefined; // loading may have found that the session has ended
   if (state?.current) setAccount(state.current.name);
   drawFrame(state);
-  drawPage(nodes(state ? state.content : signInPage()), state ? place() : "");
+  drawPage(nodes(content), state ? place() : "");
 }
 
 /**
@@ -91,7 +87,7 @@ function drawPage(page, at) {
 }
 
 addEventListener("hashchange", () => {
-  closeDialogs();
+  closeDialogs(); // each is about the page that opened it
   show();
 });
 addEventListener("refresh", show);

@@ -1,5 +1,5 @@
 // What waits for the owner, in every account. Each check fails by itself.
-import { listAccounts } from "./account.js";
+import { surveyAccounts } from "./account.js";
 import { link } from "./address.js";
 import { agentChanges, agentReason, keepOrUndo, subjectOf } from "./agent-changes.js";
 import { differences } from "./differences.js";
@@ -33,9 +33,9 @@ const firstFew = (names) => names.slice(0, 5).join(", ") + (names.length > 5 ? `
 const detail = (...text) => h("span", { className: "detail" }, ...text);
 
 /** @param {AccountRef} account */
-async function proposals({ id, name }) {
+async function proposals({ name }) {
   /** @type {{proposals: import("./approvals.js").Proposal[], next_cursor?: string}} */
-  const page = await call("list_proposals", { pending: true, limit: mostShown }, { account: id });
+  const page = await call("list_proposals", { pending: true, limit: mostShown }, { account: name });
   const items = page.proposals.map((proposal) => {
     const [first, ...more] = proposal.planned_orders;
     return need("Approval", [
@@ -59,9 +59,9 @@ async function changes(account) {
 }
 
 /** A halt of the owner's own is no news. @param {AccountRef} account */
-async function trading({ id, name }) {
+async function trading({ name }) {
   /** @type {import("./account.js").Account} */
-  const { halted_by: by, halt_reason: reason, running, warnings = [] } = await call("get_account", {}, { account: id });
+  const { halted_by: by, halt_reason: reason, running, warnings = [] } = await call("get_account", {}, { account: name });
   const open = goTo("Open", link("overview", undefined, { account: name }));
   if (by === "agent") return [need("Halted", [`An agent in owner mode halted ${name}.`, agentReason(reason)], open, "bad")];
   if (by === "service") return [need("Halted", [`pfin halted ${name}: ${reason}.`], open, "bad")];
@@ -69,9 +69,9 @@ async function trading({ id, name }) {
 }
 
 /** @param {AccountRef} account */
-async function unreadRows({ id, name: account }) {
+async function unreadRows({ name: account }) {
   /** @type {{portfolios: {name: string, skipped: number}[]}} */
-  const { portfolios } = await call("list_portfolios", {}, { account: id });
+  const { portfolios } = await call("list_portfolios", {}, { account });
   return portfolios.filter(({ skipped }) => skipped > 0).map(({ name, skipped }) => need("Import", [
     `${skipped === 1 ? "1 row" : `${skipped} rows`} of the portfolio `, h("strong", {}, name), ` in ${account} ${skipped === 1 ? "was" : "were"} not understood.`,
     detail("Until that is settled, its figures are incomplete."),
@@ -81,7 +81,7 @@ async function unreadRows({ id, name: account }) {
 /** A grant is about to end on its last day, or a short one in its last quarter. */
 async function endingGrants() {
   /** @type {{grants: import("./grants.js").Grant[]}} */
-  const { grants } = await call("list_grants", { limit: 1000 });
+  const { grants } = await call("list_grants", { ends_by: new Date(Date.now() + day), limit: 1000 });
   const ending = grants.filter(({ state, created_at: from, expires_at: until }) => {
     const life = Date.parse(until) - Date.parse(from);
     return state === "active" && Date.parse(until) - Date.now() < (life > day ? day : life / 4);
@@ -117,10 +117,16 @@ function orFailure(what, check) {
 export function needsOwner() {
   return section("Needs you", async () => {
     const everywhere = Promise.all([orFailure("the grants", endingGrants()), orFailure("the prices", stalePrices())]);
-    /** @type {(what: string, check: (account: AccountRef) => Promise<HTMLElement[]>) => Promise<HTMLElement[][]>} */
-    const inEach = async (what, check) => Promise.all((await listAccounts()).map((account) => orFailure(`${what} of ${account.name}`, check(account))));
+    everywhere.catch(() => {}); // it is awaited below, unless the survey fails first
+    const survey = await surveyAccounts();
+    /** @type {(has: (one: import("./account.js").Surveyed) => unknown, what: string, check: (account: AccountRef) => Promise<HTMLElement[]>) => Promise<HTMLElement[][]>} */
+    const inThose = (has, what, check) => Promise.all(survey.filter(has).map(({ account }) => orFailure(`${what} of ${account.name}`, check(account))));
     const found = await Promise.all([
-      inEach("the proposals", proposals), inEach("the trading", trading), inEach("the changes", changes), everywhere, inEach("the portfolios", unreadRows),
+      inThose((one) => one.proposals, "the proposals", proposals),
+      inThose((one) => one.running || one.halted, "the trading", trading),
+      inThose((one) => one.agent_changes, "the changes", changes),
+      everywhere,
+      inThose((one) => one.portfolios, "the portfolios", unreadRows),
     ]);
     const items = found.flat(2);
     if (items.length === 0) items.push(need("All clear", ["Nothing is waiting for you."], null, "good"));

@@ -1,8 +1,8 @@
 // The dialogs that give holdings a class, classes a target, and targets a plan.
 import { onAccount } from "./account.js";
 import { link, refresh } from "./address.js";
-import { cancelButton, closeDialogs, confirm, inSession, openDialog } from "./dialog.js";
-import { h, sentence } from "./dom.js";
+import { cancelButton, confirm, inSession, openDialog } from "./dialog.js";
+import { closeDialogs, h, sentence } from "./dom.js";
 import { field, form, numberField, selectField, suggesting } from "./forms.js";
 import { fractionOf } from "./numbers.js";
 import { accountPath } from "./portfolio-scope.js";

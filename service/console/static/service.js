@@ -50,17 +50,33 @@ export async function post(path, input, headers) {
 const asciiJSON = (input) => JSON.stringify(input).replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 /**
+ * @typedef {object} CallOptions
+ * @property {string} [account] Its name or id.
+ * @property {Record<string, string>} [proof] Headers, which proof.js makes.
+ * @property {"agent" | "person"} [by] What is read for an agent does not keep the session alive.
+ * @property {Blob} [file] For an operation that takes one.
+ */
+
+/** The reads that are under way. The parts of a page load by themselves, and often need the same. @type {Map<string, Promise<any>>} */
+const reading = new Map();
+
+/**
  * Calls an operation, in the session unless a person's proof is given.
  * @param {string} name
  * @param {object} [input]
- * @param {object} [options]
- * @param {string} [options.account] Its name or id.
- * @param {Record<string, string>} [options.proof] Headers, which proof.js makes.
- * @param {"agent" | "person"} [options.by] What is read for an agent does not keep the session alive.
- * @param {Blob} [options.file] For an operation that takes one.
+ * @param {CallOptions} [options]
  * @returns {Promise<any>}
  */
-export async function call(name, input = {}, { proof, account, by, file } = {}) {
+export function call(name, input = {}, options = {}) {
+  if (!/^(get|list|survey)_/.test(name) || options.proof) return send(name, input, options).finally(() => reading.clear()); // it may have changed what they read
+  const key = JSON.stringify([name, input, options]);
+  const answer = reading.get(key) ?? send(name, input, options).finally(() => reading.delete(key));
+  reading.set(key, answer);
+  return answer.then(structuredClone);
+}
+
+/** @param {string} name @param {object} input @param {CallOptions} options */
+async function send(name, input, { proof, account, by, file }) {
   const token = sessionStorage.getItem(tokenKey);
   /** @type {Record<string, string>} */
   const headers = { Authorization: `Bearer ${token}`, ...proof };

@@ -1,4 +1,4 @@
-import { onAccount } from "./account.js";
+import { currentAccount } from "./account.js";
 import { here } from "./address.js";
 import { h, heading, problem } from "./dom.js";
 import { signedIn } from "./service.js";
@@ -41,7 +41,7 @@ const onScreen = () => signedIn() && here().page === "workspace";
 for (const change of ["hashchange", "refresh"]) addEventListener(change, () => onScreen() || offer?.abort());
 
 export async function workspacePage() {
-  const { account } = await onAccount("get_account");
+  const account = await currentAccount();
   if (!workspace || workspace.host.account.id !== account.id) {
     workspace?.attach.close();
     workspace = build(account);
