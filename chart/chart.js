@@ -128,7 +128,7 @@ function timeTicks(from, to, count) {
 function valueAxis({ low, high, log, format }, width, height) {
   const ticks = (log ? logTicks : linearTicks)(low, high, Math.max(2, Math.floor(height / 50)));
   const labels = ticks.map(format);
-  const box = { left: 10 + 7 * Math.max(...labels.map((label) => label.length)), right: width - 6, top: 8, bottom: height - 24 };
+  const box = { left: 16 + 7 * Math.max(...labels.map((label) => label.length)), right: width - 6, top: 8, bottom: height - 24 };
   const scale = (/** @type {number} */ value) => (log ? Math.log(Math.max(value, ticks[0])) : value);
   const [least, most] = [scale(ticks[0]), scale(ticks[ticks.length - 1])];
   const y = (/** @type {number} */ value) => box.bottom - ((box.bottom - box.top) * (scale(value) - least)) / (most - least);

@@ -12,6 +12,16 @@ import (
 func TestAnAgentsChangeOfModeIsUndone(t *testing.T) {
 	var alpaca *alpacatest.Server
 	_, tr := onRig(t, st.WithAlpaca(&alpaca))
+	// What a live mode needs: five days of paper trading, and limits.
+	tr.Import(tr.Today(), st.Prices{"AAA": 100})
+	tr.Hold("monthly", map[api.Symbol]float64{"AAA": 1})
+	tr.StartWith("1000")
+	tr.Run()
+	for range 5 {
+		tr.Day(st.Prices{"AAA": 100})
+	}
+	limits := api.Limits{Symbols: []api.Symbol{"AAA"}, MaxOrder: tr.USD("500"), DailyTurnover: tr.USD("500")}
+	st.Call(t, tr.Person(), api.SetLimits, api.LimitsChange{Limits: limits, Changing: because("Live")})
 	tr.Use(alpaca.Open(api.ModePaperAlpaca, 5000))
 	agent := inOwnerMode(tr, "")
 	mode := func() api.Mode { return st.Call(t, tr.Client, api.GetAccount, api.Reading{}).Account.Mode }
@@ -37,7 +47,7 @@ func TestAnAgentsChangeOfModeIsUndone(t *testing.T) {
 	b.fits("undo-to-live")
 	b.press("Undo it")
 	b.closed()
-	b.sees("Live trading")
+	b.sees("LIVE TRADING")
 	if mode() != api.ModeLive {
 		t.Errorf("the mode is %s", mode())
 	}

@@ -98,8 +98,8 @@ func (r Reader) use(advice Advice) string {
 	switch {
 	case r.isAgent() && r.HasTool != nil && r.HasTool(advice.Operation):
 		return "use " + advice.Operation
-	case r.Medium == InConsole && advice.Page != "":
-		return "open " + advice.Page
+	case r.Medium == InConsole && advice.page() != "":
+		return "open " + advice.page()
 	case r.Medium == "" && advice.Operation != "" && advice.Command == "":
 		return "call " + advice.Operation
 	case r.Medium == "" && advice.Operation != "":

@@ -33,6 +33,8 @@ func TestAdviceIsWordedForItsReader(t *testing.T) {
 		{remote, ops.SignIn().To("renew it"), "To renew it, sign in again from your MCP client"},
 		{terminal, ops.LogIn(), "Run: pfin owner login"},
 		{flagged, ops.LogIn(), "Run: pfin owner login --profile work"},
+		{console, ops.Run("pfin data source add ecb").To("fetch rates"), "To fetch rates, open Prices"},
+		{console, ops.Run("pfin broker link"), "Run: pfin broker link"},
 		{console, ops.LogIn(), "Sign in again"},
 		{program, findings, "To list them, call list_findings, or run: pfin research findings"},
 		{terminal, findings, "To list them, run: pfin research findings"},

@@ -92,7 +92,7 @@ func loadFinding(tx *store.Tx, accountID, id string) (*finding, error) {
 		Scan(&f.author, store.Time(&f.at), store.JSON(&f.summary), store.JSON(&f.detail), store.JSON(&f.recipe), store.JSON(&f.charts))
 	if errors.Is(err, store.ErrNoRows) {
 		err = ops.Errorf(ops.NotFound, "this account has no such finding").
-			WithAdvice(ops.Use(api.ListFindings.Name, "pfin research findings").To("see what it has").OrPage("Research"))
+			WithAdvice(ops.Use(api.ListFindings.Name, "pfin research findings").To("see what it has").OrPage("Findings"))
 	}
 	return f, err
 }

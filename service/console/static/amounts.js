@@ -34,8 +34,8 @@ export const counted = (count, one, many = `${one}s`) => `${count.toLocaleString
 /** @param {Child} text @param {...Child} details Each on a small line of its own. */
 export const withDetail = (text, ...details) => h("span", {}, text, ...details.map((detail) => detail && h("span", { className: "detail" }, detail)));
 
-/** Drops a message's last sentence if that names a command, for a page that has a button for it. @param {string} message */
-export const withoutCommand = (message) => message.replace(/(?<=\.) (To [^.]*, run|Run): pfin .*$/, "");
+/** Drops a message's last sentence if that names a command or a page, where a button does the same. @param {string} message */
+export const withoutCommand = (message) => message.replace(/(?<=\.) (To [^.]*, (run: pfin|open)|Run: pfin) .*$/, "");
 
 /** @param {[name: Child, amount: Child, className?: string][]} rows */
 export const amountList = (rows) =>

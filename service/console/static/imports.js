@@ -1,7 +1,7 @@
 // #/imports[/NAME]: where exports are dropped, and a portfolio's imports, accounts and rows that were not understood.
 import { onAccount } from "./account.js";
 import { link } from "./address.js";
-import { counted, day, withDetail } from "./amounts.js";
+import { counted, day, withDetail, withoutCommand } from "./amounts.js";
 import { badge, button, emptyState, h, heading, relativeTime } from "./dom.js";
 import { exportZone } from "./files.js";
 import { skippedRow } from "./import-report.js";
@@ -85,15 +85,16 @@ async function holes(name) {
 /** @param {import("./portfolio-scope.js").Feed} feed */
 function feedCard({ portfolio, synced_at: syncedAt, problem }) {
   return h("section", { className: "card toolbar" },
-    withDetail(h("span", {}, "Interactive Brokers sends a statement each day. The last came ", relativeTime(syncedAt), "."), problem && h("span", { className: "loss" }, problem)),
-    h("div", { className: "controls" }, button("Sync now", () => syncFeed(portfolio)), button("Unlink", () => unlinkFeed(portfolio))));
+    withDetail(h("span", {}, "Interactive Brokers sends a statement each day. The last came ", relativeTime(syncedAt), "."), problem && h("span", { className: "loss" }, withoutCommand(problem))),
+    h("div", { className: "controls" }, button("Sync now", () => syncFeed(portfolio)),
+      button("New token", () => linkFeed(portfolio)), button("Unlink", () => unlinkFeed(portfolio))));
 }
 
 /** @type {import("./routes.js").Page} */
 export async function importsPage(name) {
   if (!name) {
     return [
-      heading("Imports", "A file goes to the portfolio that has its account. Nothing is added twice.", button("Link Interactive Brokers", linkFeed)),
+      heading("Imports", "A file goes to the portfolio that has its account. Nothing is added twice.", button("Link Interactive Brokers", () => linkFeed())),
       zone(),
       section("Portfolios", async () => portfoliosTable(await onAccount("list_portfolios"))),
     ];

@@ -2,6 +2,7 @@
 import { surveyAccounts } from "./account.js";
 import { link } from "./address.js";
 import { agentChanges, agentReason, keepOrUndo, subjectOf } from "./agent-changes.js";
+import { withoutCommand } from "./amounts.js";
 import { differences } from "./differences.js";
 import { badge, h, relativeTime, sentence } from "./dom.js";
 import { orderText } from "./format.js";
@@ -69,13 +70,17 @@ async function trading({ name }) {
 }
 
 /** @param {AccountRef} account */
-async function unreadRows({ name: account }) {
-  /** @type {{portfolios: {name: string, skipped: number}[]}} */
-  const { portfolios } = await call("list_portfolios", {}, { account });
-  return portfolios.filter(({ skipped }) => skipped > 0).map(({ name, skipped }) => need("Import", [
+async function imports({ name: account }) {
+  /** @type {import("./portfolio-scope.js").PortfolioList} */
+  const { portfolios, feeds = [] } = await call("list_portfolios", {}, { account });
+  const failing = feeds.flatMap(({ portfolio, problem }) => (problem ? need("Feed", [
+    "The feed of the portfolio ", h("strong", {}, portfolio), ` in ${account} is failing.`, detail(withoutCommand(problem)),
+  ], goTo("Open", link("imports", portfolio, { account })), "bad") : []));
+  const unread = portfolios.filter(({ skipped }) => skipped > 0).map(({ name, skipped }) => need("Import", [
     `${skipped === 1 ? "1 row" : `${skipped} rows`} of the portfolio `, h("strong", {}, name), ` in ${account} ${skipped === 1 ? "was" : "were"} not understood.`,
     detail("Until that is settled, its figures are incomplete."),
   ], goTo("See the rows", link("imports", name, { account }))));
+  return [...failing, ...unread];
 }
 
 /** A grant is about to end on its last day, or a short one in its last quarter. */
@@ -99,7 +104,7 @@ async function stalePrices() {
   const { stale = [] } = await call("list_prices");
   const behind = stale.filter(({ reason }) => reason !== "due");
   if (behind.length === 0) return [];
-  const text = [`Prices are behind for ${firstFew(behind.map(({ symbol }) => symbol))}.`, detail(`${behind[0].symbol}: ${behind[0].message}`)];
+  const text = [`Prices are behind for ${firstFew(behind.map(({ symbol }) => symbol))}.`, detail(`${behind[0].symbol}: ${withoutCommand(behind[0].message)}`)];
   return [need("Prices", text, goTo("See prices", link("prices")))];
 }
 
@@ -126,7 +131,7 @@ export function needsOwner() {
       inThose((one) => one.running || one.halted, "the trading", trading),
       inThose((one) => one.agent_changes, "the changes", changes),
       everywhere,
-      inThose((one) => one.portfolios, "the portfolios", unreadRows),
+      inThose((one) => one.portfolios, "the portfolios", imports),
     ]);
     const items = found.flat(2);
     if (items.length === 0) items.push(need("All clear", ["Nothing is waiting for you."], null, "good"));

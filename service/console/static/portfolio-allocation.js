@@ -70,7 +70,7 @@ export function allocationView(scope) {
       const allocation = await scope.ask("portfolio_allocation", { by, limit: 1000 });
       // A holding counts under each of its tags, so they are no parts of a whole.
       const chart = by !== "tag" && h("div", { className: "card" }, ring(allocation));
-      const notes = { ...allocation, warnings: allocation.warnings?.map(withoutCommand), assumptions: allocation.assumptions?.filter((text) => !text.includes("run: pfin")) };
+      const notes = { ...allocation, warnings: allocation.warnings?.map(withoutCommand), assumptions: allocation.assumptions?.filter((text) => !/, open Portfolios/.test(text)) };
       return [chart, await groupsTable(allocation), caveats(notes, scope.name), method(notes)];
     }),
   ];

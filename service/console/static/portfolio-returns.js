@@ -57,6 +57,7 @@ export function performanceCard(scope, returns, currencyPicker) {
     { text: "Value", href: withParams({ chart: undefined }), chosen: !asReturn },
     { text: "Return", href: withParams({ chart: "return" }), chosen: asReturn },
   ]);
+  const startsLater = returns.from > (scope.from ?? ""); // as a linked broker’s history may
   const leftOut = unconverted(returns);
   // The money-weighted rate of less than a year is not shown, so neither is the warning about it.
   const warnings = returns.warnings?.filter((text) => !text.includes("money-weighted return extrapolates"));
@@ -66,7 +67,7 @@ export function performanceCard(scope, returns, currencyPicker) {
         h("h2", {}, `${scope.name ?? "All portfolios"}, from ${day(returns.from)} to ${day(returns.to)}`),
         h("strong", {}, money(returns.end_value, returns.currency)),
         leftOut.length > 0 && badge(`Leaves out what is in ${leftOut.join(", ")}`, "caution"),
-        h("p", {}, signedMoney(returns.profit, returns.currency), h("span", { className: "quiet" }, ` ${periodWords(scope)}, deposits aside`))),
+        h("p", {}, signedMoney(returns.profit, returns.currency), h("span", { className: "quiet" }, ` ${periodWords(startsLater ? { ...scope, from: undefined } : scope)}, deposits aside`))),
       h("div", { className: "controls" }, currencyPicker, charts, periodPicker(scope))),
     (returns.values?.length ?? 0) > 2 && growthChart(returns, asReturn),
     returnFigures(scope, returns),

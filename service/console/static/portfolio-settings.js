@@ -1,7 +1,7 @@
 // The dialogs that change a stored portfolio.
 import { onAccount } from "./account.js";
 import { accountName, link, refresh } from "./address.js";
-import { counted } from "./amounts.js";
+import { counted, withoutCommand } from "./amounts.js";
 import { cancelButton, confirm, inSession, openDialog } from "./dialog.js";
 import { h, problem } from "./dom.js";
 import { download, portfolioName } from "./files.js";
@@ -82,17 +82,19 @@ export function removePortfolio({ name, entries }) {
   });
 }
 
-export function linkFeed() {
+export function linkFeed(portfolio = "ibkr") {
   const content = [
     h("p", {}, "pfin fetches your statement each day from the Flex Web Service. Its token reads statements, and can do nothing else."),
-    field("Portfolio", { name: "name", value: "ibkr", required: true }),
+    field("Portfolio", { name: "name", value: portfolio, required: true }),
     field("Flex token", { name: "token", type: "password", autocomplete: "off", required: true }),
     field("Id of an Activity Flex query", { name: "query", inputMode: "numeric", autocomplete: "off", required: true }),
     proofFields(),
   ];
   confirm({ title: "Link Interactive Brokers", content, label: "Link and import", tone: "primary" }, (data) => {
     const [name, token, query] = ["name", "token", "query"].map((key) => String(data.get(key)).trim());
-    return callAsPerson(data, "link_portfolio", { name: portfolioName(name), broker: "ibkr", token, query }, accountName());
+    return callAsPerson(data, "link_portfolio", { name: portfolioName(name), broker: "ibkr", token, query }, accountName()).catch((error) => {
+      throw Object.assign(error, { message: withoutCommand(error.message) });
+    });
   });
 }
 

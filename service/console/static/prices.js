@@ -96,14 +96,14 @@ export function pricesPage() {
   return [
     heading("Prices", "What your portfolios, benchmarks and research are valued with.",
       button("Import a price file", choosePriceFiles), button("Fetch now", () => fetchPrices())),
-    section("Sources", async () => pagedTable(sourceColumns, (await call("list_price_sources")).sources, "")),
-    section(null, async () => {
-      const { stale = [], anomalies, series } = await call("list_prices");
+    section("Behind", async () => {
+      const { stale = [], anomalies } = await call("list_prices");
       return [
-        h("h2", {}, "Behind"), await pagedTable(staleColumns, stale, "Nothing is behind."),
+        await pagedTable(staleColumns, stale, "Nothing is behind."),
         anomalies && h("h2", {}, "Not trusted"), anomalies && (await pagedTable(anomalyColumns, anomalies, "")),
-        h("h2", {}, "Library"), await pagedTable(seriesColumns, series, "The library is empty. Add a source, or import a price file."),
       ];
     }),
+    section("Sources", async () => pagedTable(sourceColumns, (await call("list_price_sources")).sources, "")),
+    section("Library", async () => pagedTable(seriesColumns, (await call("list_prices")).series, "The library is empty. Add a source, or import a price file.")),
   ];
 }

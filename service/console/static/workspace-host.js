@@ -133,9 +133,10 @@ export class Host extends EventTarget {
 
   /** Watches a symbol for the person, which also keeps its prices current. An agent's watch never does. @param {string} symbol */
   async watch(symbol) {
-    const known = this.library.map((series) => series.symbol);
-    await keepCurrent(symbol, known);
-    if (!known.includes(symbol)) await this.load(this.account);
+    const known = () => this.library.map((series) => series.symbol);
+    if (!known().includes(symbol)) await this.load(this.account); // it may have been imported since the page was opened
+    await keepCurrent(symbol, known());
+    if (!known().includes(symbol)) await this.load(this.account);
     return this.use("watchlist", "watch", { symbol });
   }
 
