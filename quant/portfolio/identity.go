@@ -168,9 +168,9 @@ func (b *book) positionFor(h holder) *position {
 	}
 	p := b.positions[h]
 	if p == nil {
-		p = &position{account: h.account, security: h.security, lots: lotQueue{method: h.account.Lots}}
+		p = &position{account: h.account, security: h.security, lots: lotQueue{method: h.Lots}}
 		b.positions[h] = p
-		h.account.positions = append(h.account.positions, p)
+		h.positions = append(h.positions, p)
 	}
 	return p
 }

@@ -1,6 +1,9 @@
 package portfolio
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 const (
 	// slowTransitDays is how long all the parts of a transfer may take.
@@ -55,14 +58,21 @@ func findParts(moves []*move) []*move {
 	if !slices.ContainsFunc(others, func(m *move) bool { return m.size.Sign() != first.size.Sign() }) {
 		return nil
 	}
-	for chosen := 1; chosen < 1<<len(others); chosen++ {
-		parts, sum := []*move{first}, first.size
+	// Each bit of an index stands for one of the others. A sum is an earlier one plus the move of its lowest bit.
+	var sums [1 << (mostParts - 1)]num
+	sums[0] = first.size
+	for chosen := uint(1); chosen < 1<<len(others); chosen++ {
+		sums[chosen] = sums[chosen&(chosen-1)].Add(others[bits.TrailingZeros(chosen)].size)
+		if !sums[chosen].IsZero() {
+			continue
+		}
+		parts := []*move{first}
 		for i, m := range others {
 			if chosen&(1<<i) != 0 {
-				parts, sum = append(parts, m), sum.Add(m.size)
+				parts = append(parts, m)
 			}
 		}
-		if sum.IsZero() && leaveInTime(parts) {
+		if leaveInTime(parts) {
 			return parts
 		}
 	}

@@ -67,7 +67,12 @@ func TestThePartsSumExactly(t *testing.T) {
 			q.Account = q.Ledgers[0].Entries[0].Account
 		}
 		if rapid.Bool().Draw(t, "library") {
-			q.Library = memoryLibrary{"A": closes(0, 0, 12, 12.5, 0, 0, 11, 6, 6.1).with(Series{Splits: splitOn(7, 2, 1)})}
+			merger := RecordedMerger{
+				Date: start.AddDays(rapid.SampledFrom([]int{9, lastDay, lastDay + 1}).Draw(t, "merged")), NewShares: decimal.New(1, 0), OldShares: decimal.New(3, 0),
+				Symbol: rapid.SampledFrom([]string{"", "B", "C"}).Draw(t, "into"), Cash: rapid.SampledFrom([]float64{0, 6}).Draw(t, "cash"),
+			}
+			series := Series{Splits: splitOn(7, 2, 1), Mergers: []RecordedMerger{merger}}
+			q.Library = memoryLibrary{"A": closes(0, 0, 12, 12.5, 0, 0, 11, 6, 6.1).with(series)}
 		}
 		r, err := Explain(t.Context(), q)
 		if err != nil {

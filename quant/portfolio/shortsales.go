@@ -101,13 +101,20 @@ func (d *deficit) markShort() {
 
 // linkShortRedemptions turns around the redemptions of short holdings, whose owner pays the cash.
 func (b *book) linkShortRedemptions(redemptions []*event) {
-	isShort := func(e *event) bool { return e.quantity.IsNeg() && (e.effect == Opens || e.kind == Balance) }
+	isShort := func(e *event) bool { return e.quantity.IsNeg() && (e.Effect == Opens || e.kind == Balance) }
+	soldShort := map[*position]bool{}
 	for _, e := range redemptions {
 		if e.kind != Redemption || e.position == nil || b.ctx.Err() != nil {
 			continue
 		}
+		if _, known := soldShort[e.position]; !known {
+			soldShort[e.position] = slices.ContainsFunc(e.position.events, isShort)
+		}
+		if !e.amount.IsNeg() && !soldShort[e.position] {
+			continue
+		}
 		held := e.position.heldBefore(e.date)
-		if !held.IsNeg() || !e.amount.IsNeg() && !slices.ContainsFunc(between(e.position.events, 0, e.date), isShort) {
+		if !held.IsNeg() {
 			continue
 		}
 		if e.quantity.IsZero() {
