@@ -29,7 +29,7 @@ func TestAToolCoversAnAccountAPortfolioOrAll(t *testing.T) {
 		return st.Call(t, reader, api.PortfolioExplainPnL, api.ProfitQuery{LedgerPeriod: api.LedgerPeriod{PricedLedger: named(name)}})
 	}
 	st.WantText(t, profit("two/0002"), "Deposits:500.00 Withdrawals:0.00 Profit:50.00", "Realized:50.00")
-	st.WantText(t, profit("new"), "Realized:0.00", "UnknownGains:1")
+	st.WantText(t, profit("new"), "Deposits:1000.00", "Realized:100.00", "UnknownGains:0")
 	st.WantText(t, profit(""), "Deposits:2000.00 Withdrawals:0.00 Profit:750.00", "Realized:150.00", "Covers:[new old two]")
 	st.WantText(t, st.Call(t, reader, api.PortfolioSnapshot, api.HoldingsQuery{}), "Account:two/4321 Symbol:ORBL", "Name:two/0002 Label:ROTH IRA Tax:exempt")
 	st.WantText(t, st.Call(t, reader, api.PortfolioInspect, api.LedgerQuery{LedgerChoice: api.LedgerChoice{Name: "two/0002"}}), "Total:3")
