@@ -68,6 +68,20 @@ type BriefPage struct {
 	Cursor string `json:"cursor,omitempty"`
 }
 
+// The most rows on a [BriefPage]. Each page works out the whole answer, so the owner's commands, which print every row, take long ones.
+const (
+	MostPageRows      = 1000
+	MostOwnerPageRows = 50_000
+)
+
+// CheckLimit refuses a page of more than so many rows.
+func (p BriefPage) CheckLimit(most int) error {
+	if p.Limit < 0 || p.Limit > most {
+		return ops.Invalid("limit", "limit must be from 1 to %d", most)
+	}
+	return nil
+}
+
 // HoldingsQuery asks for the holdings at a day's close.
 type HoldingsQuery struct {
 	PricedLedger

@@ -205,8 +205,9 @@ func BenchmarkBooksAtTheLimit(b *testing.B) {
 	for _, args := range [][]string{
 		{"portfolio", "show", "main"}, {"portfolio", "pnl", "main"}, {"portfolio", "returns", "main"},
 		{"portfolio", "income", "main"}, {"portfolio", "gains", "main"}, {"portfolio", "harvest", "main"},
+		{"portfolio", "allocation", "main"}, {"portfolio", "calls", "main"}, {"portfolio", "rebalance", "main", "--weights", "SAA=1"},
+		{"portfolio", "export", "main"},
 		{"call", api.PortfolioInspect.Name, `{"name": "main", "show": "lots"}`},
-		{"call", api.PortfolioRebalancePlan.Name, `{"name": "main", "weights": {"SAA": 1}}`},
 	} {
 		var times firstAndRepeated
 		times.add(home, func() float64 { return timed(b, asOwner(home, args...)) })

@@ -11,15 +11,24 @@ import (
 // answerBytes leaves room under 4 KB for the longer names of a result in percentages.
 const answerBytes = 3500
 
-// pageBounds checks what a brief page's schema does not, and returns which of so many rows it asks for.
+// checkLimit checks that of an input with a brief page, whose schema does not.
+func checkLimit(input any, caller ops.Caller) error {
+	page, isPaged := input.(interface{ CheckLimit(most int) error })
+	switch {
+	case !isPaged:
+		return nil
+	case caller.Kind() == ops.Owner:
+		return page.CheckLimit(api.MostOwnerPageRows)
+	}
+	return page.CheckLimit(api.MostPageRows)
+}
+
+// pageBounds returns which of so many rows a page asks for.
 func pageBounds(rows int, brief api.BriefPage) (from, to int, err error) {
 	page := api.Page(brief)
 	from, err = page.Offset()
 	if err != nil || from > rows {
 		return 0, 0, api.ErrBadCursor
-	}
-	if page.Limit < 0 || page.Limit > 1000 {
-		return 0, 0, ops.Invalid("limit", "limit must be from 1 to 1000")
 	}
 	return from, min(from+page.Size(), rows), nil
 }

@@ -25,6 +25,9 @@ type ledgerCall[T any] struct {
 // bindLedger binds a calculation that may read stored data.
 func bindLedger[T, In, Out any](gate *ops.Gate[T], stored Ledgers[T], op *ops.Op[In, Out], handle func(ledgerCall[T], context.Context, In) (Out, error)) {
 	ops.BindStaged(gate, op, func(stage *ops.Stage[T], caller ops.Caller, in In) (none Out, _ error) {
+		if err := checkLimit(in, caller); err != nil {
+			return none, err
+		}
 		c := ledgerCall[T]{stored: stored, stage: stage, caller: caller}
 		if readsPortfolios(in) && !caller.Has(api.ScopePortfolio) {
 			if err := percent.CheckInput(in); err != nil {

@@ -31,18 +31,18 @@ func (c *cache[Value]) get(key string) (none Value, found bool) {
 	return item.value, true
 }
 
-// put adds a value of so many rows, and drops the oldest until at most mostRows are left.
+// put adds a value of so many rows, however many, and keeps as many of the others as fit with it in mostRows.
 func (c *cache[Value]) put(key string, value Value, rows, mostRows int) {
 	const mostItems = 2 * maxPortfolios
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	others := slices.DeleteFunc(c.items, func(item cacheItem[Value]) bool { return item.key == key })
-	c.items = nil
-	room := mostRows
-	for _, item := range slices.Insert(others, 0, cacheItem[Value]{key, value, rows}) {
-		if item.rows <= room && len(c.items) < mostItems {
-			c.items = append(c.items, item)
+	kept := []cacheItem[Value]{{key, value, rows}}
+	room := mostRows - rows
+	for _, item := range c.items {
+		if item.key != key && item.rows <= room && len(kept) < mostItems {
+			kept = append(kept, item)
 			room -= item.rows
 		}
 	}
+	c.items = kept
 }

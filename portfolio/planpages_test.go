@@ -9,6 +9,7 @@ import (
 
 	"github.com/pfin/pfin/api"
 	"github.com/pfin/pfin/internal/testenv"
+	"github.com/pfin/pfin/ops"
 	st "github.com/pfin/pfin/service/servicetest"
 )
 
@@ -52,6 +53,15 @@ func TestALongPlanComesInShortPages(t *testing.T) {
 		}
 		h.MoveTo(h.Clock.Now().Add(time.Second))
 	}
+
+	long := api.RebalanceQuery{Weights: map[string]float64{"STOCK1": 1}, BriefPage: api.BriefPage{Limit: api.MostOwnerPageRows}}
+	if plan := st.Call(t, h.Client, api.PortfolioRebalancePlan, long); len(plan.Trades) != symbols || plan.NextCursor != "" {
+		t.Errorf("the owner's long page has %d trades, and the cursor %q", len(plan.Trades), plan.NextCursor)
+	}
+	long.Limit++
+	st.WantText(t, st.Refused(t, ops.InvalidInput, h.Client, api.PortfolioRebalancePlan, long).Message, "from 1 to 50000")
+	long.Limit = api.MostPageRows + 1
+	st.WantText(t, st.Refused(t, ops.InvalidInput, h.grant("", api.ScopePortfolio), api.PortfolioRebalancePlan, long).Message, "from 1 to 1000")
 
 	inPercent := h.grant("", api.ScopePercent)
 	if page := ask(t, inPercent, api.PortfolioRebalancePlan, `{"weights": {"STOCK1": 1}}`); page.TotalTrades != symbols {

@@ -12,7 +12,7 @@ import (
 	"github.com/pfin/pfin/quant/portfolio"
 )
 
-// mostCachedRows bounds the cached reports, to about 60 MiB.
+// mostCachedRows bounds the cached reports to about 60 MiB, unless the latest alone is larger.
 const mostCachedRows = 200_000
 
 // cachedReport is a replay, with the state of each symbol that it asked the library about.

@@ -15,7 +15,6 @@ import (
 // portfolioReports are the commands that explain a portfolio.
 func (a *app) portfolioReports() []*cobra.Command {
 	var period api.LedgerPeriod
-	all := api.BriefPage{Limit: 1000}
 	report := func(use, short string, show func() error) *cobra.Command {
 		command := a.command(use+" [NAME[/1234]]", short, cobra.MaximumNArgs(1), func(args []string) error {
 			period.Name = api.Name(cmp.Or(args...))
@@ -26,10 +25,16 @@ func (a *app) portfolioReports() []*cobra.Command {
 		return command
 	}
 	show := report("show", "Show the holdings of one portfolio or account, or of all", func() error {
-		return run(a, api.PortfolioSnapshot, api.HoldingsQuery{PricedLedger: period.PricedLedger, AsOf: period.To, BriefPage: all}, a.printHoldings)
+		in := api.HoldingsQuery{PricedLedger: period.PricedLedger, AsOf: period.To}
+		join := func(whole *api.Holdings, next api.Holdings) {
+			whole.Holdings = append(whole.Holdings, next.Holdings...)
+		}
+		return runPaged(a, api.PortfolioSnapshot, &in, &in.BriefPage, func(h *api.Holdings) *api.More { return &h.More }, join, a.printHoldings)
 	})
 	pnl := report("pnl", "Explain the change in value between two closes", func() error {
-		return run(a, api.PortfolioExplainPnL, api.ProfitQuery{LedgerPeriod: period, BriefPage: all}, a.printProfit)
+		in := api.ProfitQuery{LedgerPeriod: period}
+		join := func(whole *api.Profit, next api.Profit) { whole.Symbols = append(whole.Symbols, next.Symbols...) }
+		return runPaged(a, api.PortfolioExplainPnL, &in, &in.BriefPage, func(p *api.Profit) *api.More { return &p.More }, join, a.printProfit)
 	})
 	var benchmark string
 	returns := report("returns", "Show the returns after deposits, and against a benchmark", func() error {

@@ -71,7 +71,7 @@ func runPaged[In, Out any](a *app, op *ops.Op[In, Out], in *In, page *api.BriefP
 	if err != nil {
 		return err
 	}
-	page.Limit = 1000
+	page.Limit = api.MostOwnerPageRows
 	whole, err := call(o, op, *in)
 	for err == nil && more(&whole).NextCursor != "" {
 		page.Cursor = more(&whole).NextCursor
