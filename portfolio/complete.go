@@ -8,6 +8,9 @@ import (
 
 // complete gives an entry whatever another export of it adds, and reports whether that was anything.
 func complete(e *portfolio.Entry, other portfolio.Entry) (gained bool) {
+	if other.Date > e.Date { // an export that lacks the day of a correction's posting gives the earliest possible
+		e.Date, gained = other.Date, true
+	}
 	if !hasTicker(e) && hasTicker(&other) {
 		e.Symbol, gained = other.Symbol, true
 	}

@@ -29,6 +29,18 @@ func recordsOf(b *batch, entries []portfolio.Entry) []*record {
 	return records
 }
 
+func isCorrection(e *portfolio.Entry) bool {
+	return !e.Acquired.IsZero() && e.Quantity.IsZero() && e.Kind != portfolio.Balance
+}
+
+// day is where a record is kept. Exports may differ on when a correction was posted, but not on the day that it corrects.
+func (r *record) day() calendar.Date {
+	if isCorrection(r.Entry) {
+		return r.Acquired
+	}
+	return r.Date
+}
+
 // likeness is what two exports agree on for one entry. They may round its price differently, and name its instrument differently.
 type likeness struct {
 	date                       calendar.Date
@@ -40,14 +52,22 @@ type likeness struct {
 type candidates struct {
 	likeness
 	symbol, account, id string
+	corrects            bool
 }
 
 // passes go from the surest match to the least sure, so that a loose match takes no record from an exact one.
 var passes = []func(*record) candidates{
-	func(r *record) candidates { return candidates{symbol: r.Symbol, account: r.Account, id: r.ID} },
-	func(r *record) candidates { return candidates{symbol: r.Symbol, id: r.ID} },
-	func(r *record) candidates { return candidates{symbol: r.Symbol, account: r.Account} },
-	func(r *record) candidates { return candidates{symbol: r.Symbol} },
+	func(r *record) candidates {
+		return candidates{symbol: r.Symbol, account: r.Account, id: r.ID, corrects: isCorrection(r.Entry)}
+	},
+	func(r *record) candidates {
+		return candidates{symbol: r.Symbol, id: r.ID, corrects: isCorrection(r.Entry)}
+	},
+	func(r *record) candidates {
+		return candidates{symbol: r.Symbol, account: r.Account, corrects: isCorrection(r.Entry)}
+	},
+	func(r *record) candidates { return candidates{symbol: r.Symbol, corrects: isCorrection(r.Entry)} },
+	func(r *record) candidates { return candidates{corrects: isCorrection(r.Entry)} },
 	func(*record) candidates { return candidates{} },
 }
 
@@ -111,7 +131,7 @@ type compared struct {
 func likenessesOf(records []*record) []compared {
 	list := make([]compared, len(records))
 	for i, r := range records {
-		list[i] = compared{r, likeness{r.Date, r.Kind, r.Quantity.String(), r.Amount.String(), r.Currency}, i}
+		list[i] = compared{r, likeness{r.day(), r.Kind, r.Quantity.String(), r.Amount.String(), r.Currency}, i}
 	}
 	return list
 }
@@ -134,6 +154,10 @@ func takeTwin(free []*record, r *record) (twin *record, rest []*record) {
 
 // mayBe reports whether nothing tells two records apart that are alike.
 func (r *record) mayBe(other *record) bool {
+	// An export that ends before a correction was posted has at most the payment that it corrects.
+	if r.Date != other.Date && (r.Date > other.from.Last || other.Date > r.from.Last) {
+		return false
+	}
 	// Each format has ids of its own, and 0.2.0's ledger does not say which format an id is from.
 	comparableIDs := r.from.Format == other.from.Format || other.from.isLegacy()
 	sameAccount := r.Account == other.Account && r.Account != "" || agree(r.Account, other.Account) && sameBroker(r.from.Broker, other.from.Broker)

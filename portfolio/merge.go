@@ -39,7 +39,7 @@ func (o *outcome) replace(r *record) {
 func byDay(records []*record) map[calendar.Date][]*record {
 	days := map[calendar.Date][]*record{}
 	for _, r := range records {
-		days[r.Date] = append(days[r.Date], r)
+		days[r.day()] = append(days[r.day()], r)
 	}
 	return days
 }
@@ -113,6 +113,10 @@ func (m *merger) ledger(p *stored) *ledger {
 				l.entries = append(l.entries, e)
 			}
 		}
+	}
+	byDate := func(a, b portfolio.Entry) int { return cmp.Compare(a.Date, b.Date) }
+	if !slices.IsSortedFunc(l.entries, byDate) { // a correction is kept under an earlier day
+		slices.SortStableFunc(l.entries, byDate)
 	}
 	for _, row := range m.rows.open() {
 		l.Skipped = append(l.Skipped, row.shown())

@@ -138,14 +138,15 @@ func (a *activityReader) addPayment(r activityRow) error {
 		return nil
 	}
 	// A correction has the date of the payment that it corrects, though its cash moved within this statement.
+	posted := ""
 	if dated := tabular.ParseDate(day, ""); !dated.IsZero() && dated.String() < a.statement["fromDate"] {
-		day = a.statement["fromDate"]
+		posted = a.statement["fromDate"]
 	}
 	symbol := r.get("Symbol")
 	if named := payer.FindStringSubmatch(r.get("Description")); named != nil {
 		symbol = ticker(named[1])
 	}
-	return a.add(r, "CashTransaction", nil, "Type", cmp.Or(cashTypes[r.section()], r.section()), "date", day,
+	return a.add(r, "CashTransaction", nil, "Type", cmp.Or(cashTypes[r.section()], r.section()), "date", day, "postedLate", posted,
 		"Symbol", symbol, "Description", r.get("Description"), "Amount", r.get("Amount"))
 }
 

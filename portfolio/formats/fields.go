@@ -81,6 +81,8 @@ var (
 	// fieldOutside says that the cash came from outside the account, or went there.
 	fieldOutside = newField("outside")
 	fieldBalance = newField("balance")
+	// fieldCorrects is the day of the earlier payment that a row corrects.
+	fieldCorrects = newField("corrects")
 	// fieldOpening and fieldClosing are the cash before and after the rows, as a title states them.
 	fieldOpening = newField("opening")
 	fieldClosing = newField("closing")

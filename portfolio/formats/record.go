@@ -113,6 +113,9 @@ func (g *reading) readRecord() record {
 	read.account, read.currency = account.ID, r.currency()
 	read.date, read.order = r.when()
 	e := portfolio.Entry{Date: read.date, Order: read.order, Account: read.account, Currency: read.currency, ID: account.hideIn(r.text(fieldID))}
+	if corrected := r.stamp(fieldCorrects).Date; corrected < e.Date {
+		e.Acquired = corrected
+	}
 	switch {
 	case unknown != nil:
 		r.fail(unknown)

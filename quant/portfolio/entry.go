@@ -53,6 +53,7 @@ type Entry struct {
 	// Parent is the symbol that a spin-off came from, or that a merger's arrival replaces, if the export says.
 	Parent string `json:"parent,omitempty"`
 	// Acquired is when the shares of a Transfer or a Balance were first bought, if the export says.
+	// On a payment that corrects an earlier one, such as a refund of last year's tax, it is that payment's day.
 	Acquired calendar.Date `json:"acquired,omitzero"`
 	// ZeroCost says that the shares of a Transfer or a Balance cost nothing. Otherwise no Amount means an unknown cost.
 	ZeroCost bool `json:"zero_cost,omitempty"`
