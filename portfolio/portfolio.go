@@ -12,6 +12,7 @@
 //   - Undoing an import gives the ledger that the others would have given.
 //   - A whole account number is stored, to tell accounts apart, and never leaves.
 //   - Files are read and merged before the write that stores them.
+//   - A cached ledger or report is used only if what it was made from is what is stored now.
 package portfolio
 
 import (
