@@ -22,7 +22,8 @@ the milliseconds in each, as the median of %d calls that succeeded, and the grow
 
 - **MCP** is a running ` + "`pfin-mcp`" + `, and **CLI** a whole run of ` + "`pfin call`" + `. Both calculate inline input
   themselves, and reach the service over loopback HTTP for all else.
-- **A page** is loaded anew in Chromium, and timed until it has been drawn with its data.
+- **A page** is loaded anew in Chromium, and timed until it has been drawn with its data. The browser has its scripts from an earlier visit.
+- **A portfolio's replay** is kept until its entries or prices change, so a median is that of a repeated call. [Benchmarks](benchmarks.md#the-books) has the first.
 - **The service** runs inside the benchmark, on a clock that it moves and with a stand-in for Alpaca.
 - **A control operation** also hashes the password, which its row leaves out. A sign-in with that hash takes %.0f ms.
 
