@@ -34,8 +34,9 @@ type Service struct {
 	// Flex is where Interactive Brokers' statements come from.
 	Flex ibkr.Service
 
-	// ledgers are by their revision.
+	// ledgers and their needs are by revision.
 	ledgers cache[*ledger]
+	needs   cache[ledgerNeeds]
 	reports cache[cachedReport]
 	// histories has the [history] of each linked broker that has been read.
 	histories sync.Map
