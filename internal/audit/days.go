@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"database/sql"
 	"strings"
 	"time"
 
@@ -46,6 +47,7 @@ func (e entry) repeatsAWrite() bool {
 }
 
 // eachBetween visits the entries from one time up to another, oldest first.
+// They may lack what no tally needs: numbers, ids, hashes, and the effect and detail of all but a write.
 func eachBetween(tx *store.Tx, ownerID string, from, to int64, visit func(entry)) error {
 	for a, err := range archives(tx, ownerID, wholeLog, true) {
 		if err != nil {
@@ -64,12 +66,20 @@ func eachBetween(tx *store.Tx, ownerID string, from, to int64, visit func(entry)
 			}
 		}
 	}
+	var e entry
+	var writeDetail sql.NullString
+	targets := []any{&e.at, &e.actorKind, &e.actorName, &e.accountID, &e.action, &e.outcome, &writeDetail}
 	visitRow := func(row store.Row) error {
-		e, err := scanEntry(row)
-		if err == nil {
-			visit(e)
+		if err := row.Scan(targets...); err != nil {
+			return err
 		}
-		return err
+		e.effect, e.detail = "", writeDetail.String
+		if writeDetail.Valid {
+			e.effect = string(ops.Write)
+		}
+		visit(e)
+		return nil
 	}
-	return tx.Each(visitRow, `SELECT `+columns+` FROM audit_entries WHERE owner_id = $1 AND at >= $2 AND at < $3 ORDER BY seq`, ownerID, from, to)
+	return tx.Each(visitRow, `SELECT at, actor_kind, actor_name, account_id, action, outcome, CASE WHEN effect = 'write' THEN detail END
+		FROM audit_entries WHERE owner_id = $1 AND at >= $2 AND at < $3 ORDER BY seq`, ownerID, from, to)
 }
