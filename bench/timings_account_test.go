@@ -98,6 +98,21 @@ var changeRows = []row{
 	{op: api.ReportAgentFeedback, size: size{100, "characters"}, input: feedback},
 	{op: api.CreateAccount, input: newAccount},
 
+	{op: api.SetPortfolio, size: ledgerRows, input: fixed(`{"name": "main", "tax": "taxable"}`)},
+	{op: api.PortfolioAllocation, size: ledgerRows, input: fixed(`{"name": "main"}`)},
+	{op: api.GetPortfolioOverview, size: ledgerRows, input: fixed(`{"name": "main"}`)},
+	{op: api.PortfolioIncome, size: ledgerRows, input: fixed(`{"name": "main"}`)},
+	{op: api.PortfolioGains, size: ledgerRows, input: fixed(`{"name": "main"}`)},
+	{op: api.PortfolioHarvest, size: ledgerRows, input: fixed(`{"name": "main"}`)},
+	{op: api.PortfolioCoveredCalls, size: ledgerRows, input: fixed(`{"name": "main"}`)},
+	{op: api.ClassifyHoldings, input: fixed(`{"symbols": [{"symbol": "S0", "class": "stocks"}]}`)},
+	{op: api.SetClassTargets, input: fixed(`{"targets": [{"class": "stocks", "weight": 0.6}]}`)},
+	{op: api.GetClasses}, {op: api.ListRebalancePlans},
+	{op: api.DeleteRebalancePlan, input: func(w *world, _ int) string {
+		do(w, api.PortfolioRebalancePlan, `{"name": "main", "weights": {"S0": 1}}`)
+		return fmt.Sprintf(`{"id": %q}`, do(w, api.ListRebalancePlans, `{}`).Plans[0].ID)
+	}},
+	// After the questions about one portfolio, since wash sales would look at all of these too.
 	{op: api.ImportPortfolio, size: ledgerRows, input: func(w *world, n int) string {
 		return fmt.Sprintf(`{"name": "new%d", "text": %q}`, w.next(), schwabExport(n))
 	}},
@@ -112,20 +127,6 @@ var changeRows = []row{
 	{op: api.DismissPortfolioRows, size: ledgerRows, input: func(w *world, _ int) string {
 		do(w, api.ImportPortfolio, `{"name": "main", "text": "date,type,amount\n2026-01-05,deposit,1\n2026-01-05,riddle,%d\n"}`, w.next())
 		return `{"name": "main", "rows": ["3"]}`
-	}},
-	{op: api.SetPortfolio, size: ledgerRows, input: fixed(`{"name": "main", "tax": "taxable"}`)},
-	{op: api.PortfolioAllocation, size: ledgerRows, input: fixed(`{"name": "main"}`)},
-	{op: api.GetPortfolioOverview, size: ledgerRows, input: fixed(`{"name": "main"}`)},
-	{op: api.PortfolioIncome, size: ledgerRows, input: fixed(`{"name": "main"}`)},
-	{op: api.PortfolioGains, size: ledgerRows, input: fixed(`{"name": "main"}`)},
-	{op: api.PortfolioHarvest, size: ledgerRows, input: fixed(`{"name": "main"}`)},
-	{op: api.PortfolioCoveredCalls, size: ledgerRows, input: fixed(`{"name": "main"}`)},
-	{op: api.ClassifyHoldings, input: fixed(`{"symbols": [{"symbol": "S0", "class": "stocks"}]}`)},
-	{op: api.SetClassTargets, input: fixed(`{"targets": [{"class": "stocks", "weight": 0.6}]}`)},
-	{op: api.GetClasses}, {op: api.ListRebalancePlans},
-	{op: api.DeleteRebalancePlan, input: func(w *world, _ int) string {
-		do(w, api.PortfolioRebalancePlan, `{"name": "main", "weights": {"S0": 1}}`)
-		return fmt.Sprintf(`{"id": %q}`, do(w, api.ListRebalancePlans, `{}`).Plans[0].ID)
 	}},
 	{op: api.ImportPrices, size: longBars, input: func(w *world, n int) string { return w.priceFile(fmt.Sprint("NEW", w.next()), n) }},
 	{op: api.RemovePrices, size: longBars, input: func(w *world, n int) string {
