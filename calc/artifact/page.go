@@ -78,7 +78,6 @@ func child(value gjson.Result, key string) (gjson.Result, error) {
 	return gjson.Result{}, ops.Invalid("path", "the artifact has no %s there: it has %s", schema.Quote(key), has)
 }
 
-// parseOffset returns how many items the pages before a cursor held.
 // Read returns one page of an artifact.
 func Read(ctx context.Context, source Source, handle string, excerpt api.Excerpt) (page api.ArtifactPage, err error) {
 	from, err := excerpt.Offset()
