@@ -57,7 +57,7 @@ func (s lineServer) time(line []byte, holds string) float64 {
 
 // startCalculator starts pfin-mcp with a grant, so that it stores its large results.
 func startCalculator(b *testing.B) (*world, lineServer) {
-	w := &world{installation: newInstallation(b), random: rand.New(rand.NewPCG(8, 8))}
+	w := &world{installation: newInstallation(b), b: b, random: rand.New(rand.NewPCG(8, 8))}
 	w.addProfile(api.ScopeCompute)
 	w.serve()
 	server := startLineServer(b, w.command("pfin-mcp", "--toolset", "full"))
