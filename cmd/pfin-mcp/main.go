@@ -100,7 +100,7 @@ func accessOf(profile string) func() mcp.Access {
 		AllowOwner: os.Getenv(mcp.AllowOwnerVariable) == "1",
 		Local:      local,
 	}
-	return access.Access
+	return withCoresToSuit(access.Access)
 }
 
 func serve(packs []*ops.Pack, access func() mcp.Access) error {
