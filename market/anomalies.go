@@ -117,7 +117,7 @@ func Confirm(tx *store.Tx, ownerID, symbol string, day calendar.Date) error {
 
 func (s Series) allAnomalies(tx *store.Tx) ([]Anomaly, error) {
 	if s.anomalies == "" {
-		return s.screen(tx, 0, endOfTime)
+		return s.screenInStretches(tx, stretchBars)
 	}
 	return s.storedAnomalies()
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/shopspring/decimal"
@@ -192,5 +193,30 @@ func TestLibraryClosesAreThoseOfTradedBars(t *testing.T) {
 				}
 			}
 		})
+	})
+}
+
+func TestMinuteBarsScreenedInStretchesGiveWhatTheWholeDoes(t *testing.T) {
+	const minutesADay, days = 1440, 20
+	var file strings.Builder
+	file.WriteString("time,close\n")
+	for i := range days * minutesADay {
+		price := 100 + float64(i%7)/100
+		if i >= 9*minutesADay {
+			price /= 3
+		}
+		if i == 3*minutesADay-1 || i == 15*minutesADay { // the last and the first bar of a stretch
+			price *= 50
+		}
+		fmt.Fprintf(&file, "%d,%.4f\n", day("2025-03-03").Time().Unix()+60*int64(i), price)
+	}
+	eachLibrary(t, func(t *testing.T, l library) {
+		l.add("X", parse(file.String(), ParseOptions{}))
+		series := must(l.find("X"))
+		whole := read(l, func(tx *store.Tx) ([]Anomaly, error) { return series.screen(tx, 0, endOfTime) })
+		inStretches := read(l, func(tx *store.Tx) ([]Anomaly, error) { return series.screenInStretches(tx, 2*minutesADay) })
+		if len(whole) != 3 || !slices.Equal(inStretches, whole) {
+			t.Errorf("in stretches it finds %v, and as a whole %v", inStretches, whole)
+		}
 	})
 }

@@ -54,6 +54,29 @@ func sameMove(a, b Anomaly) bool { return math.Abs(a.After/a.Before*b.Before/b.A
 
 func inTimeOrder(a, b Anomaly) int { return cmp.Compare(a.Unix, b.Unix) }
 
+// stretchBars is about how many bars are screened at once. Screening holds three copies of them.
+const stretchBars = 250_000
+
+// screenInStretches finds all of a series' anomalies, in whole days that hold about so many bars at most.
+func (s Series) screenInStretches(tx *store.Tx, bars int) (all []Anomaly, err error) {
+	for from := calendar.Date(0); ; {
+		first, found, err := s.nearest(tx, from.Time().Unix(), forward)
+		if err != nil || !found {
+			return all, err
+		}
+		to := min(first.Date().AddDays(s.daysOf(bars)), endOfTime)
+		anomalies, err := s.screen(tx, from, to)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, anomalies...)
+		from = to.AddDays(1)
+	}
+}
+
+// daysOf returns how many whole days so many bars take, if they never pause.
+func (s Series) daysOf(bars int) int { return int(int64(bars) * int64(s.Interval) / int64(Daily)) }
+
 // screen finds the anomalies whose To is from one day to another.
 func (s Series) screen(tx *store.Tx, from, to calendar.Date) ([]Anomaly, error) {
 	stored, err := s.barsAround(tx, from, to)
@@ -82,9 +105,10 @@ func (s Series) screen(tx *store.Tx, from, to calendar.Date) ([]Anomaly, error) 
 	return slices.DeleteFunc(all, func(a Anomaly) bool { return a.To < from || a.To > to }), nil
 }
 
-// barsAround returns the bars between two days, and the two months before and after that show what is usual.
+// barsAround returns the bars between two days, and those before and after that show what is usual:
+// two months of them, or for short bars a long weekend and some thousands.
 func (s Series) barsAround(tx *store.Tx, from, to calendar.Date) ([]Bar, error) {
-	const contextDays = 60
+	contextDays := min(60, 4+s.daysOf(5000))
 	previous, found, err := s.nearest(tx, from.Time().Unix()-1, backward)
 	if err != nil {
 		return nil, err
