@@ -27,7 +27,7 @@ func (s *Service) importFile(stage *owner.Stage, caller ops.Caller, in api.Portf
 	if err != nil {
 		return none, err
 	}
-	content, err := readAll(file)
+	content, err := formats.ReadAll(file)
 	if err != nil {
 		return none, err
 	}

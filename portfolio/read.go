@@ -3,7 +3,6 @@ package portfolio
 import (
 	"cmp"
 	"errors"
-	"io"
 	"slices"
 	"strings"
 
@@ -20,10 +19,6 @@ type reading struct {
 	batch   *batch
 	// onlyNews keeps only the days on which it adds something, as suits a feed that repeats a year each day.
 	onlyNews bool
-}
-
-func readAll(file io.Reader) ([]byte, error) {
-	return io.ReadAll(io.LimitReader(file, formats.MaxBytes+1))
 }
 
 func (e *edit) newReading(statement *formats.Statement) *reading {

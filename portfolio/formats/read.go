@@ -49,10 +49,12 @@ func asUTF8(file []byte) []byte {
 	return text
 }
 
+// startBytes is how much of a file shows its kind.
+const startBytes = 4096
+
 // converterFor returns what turns a file into tables, or nil if it is one already.
 func converterFor(file []byte) converter {
-	const enough = 4096
-	start := bytes.ToUpper(bytes.TrimSpace(file[:min(len(file), enough)]))
+	start := bytes.ToUpper(bytes.TrimSpace(file[:min(len(file), startBytes)]))
 	isMarkup := bytes.HasPrefix(start, []byte("<"))
 	switch {
 	case bytes.HasPrefix(start, []byte("OFXHEADER")), isMarkup && bytes.Contains(start, []byte("<OFX")):
