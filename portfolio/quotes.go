@@ -37,10 +37,11 @@ func (l priceLibrary) Closes(symbol string, from, to calendar.Date) ([]calendar.
 
 // Series implements [portfolio.Library].
 func (l priceLibrary) Series(symbol string) (*portfolio.Series, error) {
-	stored, found := l.library.Series(symbol)
-	if !found {
-		return nil, nil
-	}
+	state, err := l.stateOf(symbol)
+	return state.series, err
+}
+
+func (l priceLibrary) describe(symbol string, stored market.Series, anomalies []market.Anomaly) (_ *portfolio.Series, err error) {
 	series := &portfolio.Series{
 		First: calendar.UTCDateOf(stored.First), Last: calendar.UTCDateOf(stored.Last), Currency: stored.Currency, Unit: stored.Unit,
 		SplitsThrough: stored.SplitsThrough(), TotalReturn: stored.Adjustment == market.TotalReturn,
@@ -50,10 +51,6 @@ func (l priceLibrary) Series(symbol string) (*portfolio.Series, error) {
 	}
 	for _, action := range l.library.Reorganizations(symbol) {
 		addReorganization(series, action)
-	}
-	anomalies, err := market.Anomalies(l.tx, stored, 0, 0)
-	if err != nil {
-		return nil, err
 	}
 	for _, found := range anomalies {
 		if found.Kind == anomaly.Jump {

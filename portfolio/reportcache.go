@@ -81,11 +81,11 @@ func (l priceLibrary) stateOf(symbol string) (state seriesState, err error) {
 		return state, nil
 	}
 	state.barsHash = stored.Hash
-	state.series, err = l.Series(symbol)
+	state.anomalies, err = market.Anomalies(l.tx, stored, 0, 0)
 	if err != nil {
 		return state, err
 	}
-	state.anomalies, err = market.Anomalies(l.tx, stored, 0, 0)
+	state.series, err = l.describe(symbol, stored, state.anomalies)
 	return state, err
 }
 
