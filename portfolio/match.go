@@ -52,23 +52,18 @@ type likeness struct {
 type candidates struct {
 	likeness
 	symbol, account, id string
-	corrects            bool
+	// A correction matches only another correction, unless the pass mixes them with ordinary payments.
+	corrects, mixesCorrections bool
 }
 
 // passes go from the surest match to the least sure, so that a loose match takes no record from an exact one.
 var passes = []func(*record) candidates{
-	func(r *record) candidates {
-		return candidates{symbol: r.Symbol, account: r.Account, id: r.ID, corrects: isCorrection(r.Entry)}
-	},
-	func(r *record) candidates {
-		return candidates{symbol: r.Symbol, id: r.ID, corrects: isCorrection(r.Entry)}
-	},
-	func(r *record) candidates {
-		return candidates{symbol: r.Symbol, account: r.Account, corrects: isCorrection(r.Entry)}
-	},
-	func(r *record) candidates { return candidates{symbol: r.Symbol, corrects: isCorrection(r.Entry)} },
-	func(r *record) candidates { return candidates{corrects: isCorrection(r.Entry)} },
+	func(r *record) candidates { return candidates{symbol: r.Symbol, account: r.Account, id: r.ID} },
+	func(r *record) candidates { return candidates{symbol: r.Symbol, id: r.ID} },
+	func(r *record) candidates { return candidates{symbol: r.Symbol, account: r.Account} },
+	func(r *record) candidates { return candidates{symbol: r.Symbol} },
 	func(*record) candidates { return candidates{} },
+	func(*record) candidates { return candidates{mixesCorrections: true} },
 }
 
 // mostTried keeps a day with very many entries that are alike from taking quadratic time.
@@ -139,6 +134,7 @@ func likenessesOf(records []*record) []compared {
 func (r compared) key(pass func(*record) candidates) candidates {
 	key := pass(r.record)
 	key.likeness = r.likeness
+	key.corrects = isCorrection(r.Entry) && !key.mixesCorrections
 	return key
 }
 
