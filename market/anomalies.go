@@ -115,6 +115,25 @@ func Confirm(tx *store.Tx, ownerID, symbol string, day calendar.Date) error {
 	return series.storeAnomalies(tx, all)
 }
 
+// Screened returns the series with its anomalies at hand. Those of an intraday series are
+// not stored, so each reader of the series would otherwise go through all its bars for them.
+func (s Series) Screened(tx *store.Tx) (Series, error) {
+	if s.anomalies != "" {
+		return s, nil
+	}
+	all, err := s.allAnomalies(tx)
+	if err != nil {
+		return s, err
+	}
+	s.anomalies, err = encodeAnomalies(all)
+	return s, err
+}
+
+func encodeAnomalies(all []Anomaly) (string, error) {
+	text, err := json.Marshal(append([]Anomaly{}, all...))
+	return string(text), err
+}
+
 func (s Series) allAnomalies(tx *store.Tx) ([]Anomaly, error) {
 	if s.anomalies == "" {
 		return s.screenInStretches(tx, stretchBars)
@@ -131,11 +150,11 @@ func (s Series) storedAnomalies() (all []Anomaly, err error) {
 }
 
 func (s *Series) storeAnomalies(tx *store.Tx, all []Anomaly) error {
-	text, err := json.Marshal(append([]Anomaly{}, all...))
-	if err != nil || string(text) == s.anomalies {
+	text, err := encodeAnomalies(all)
+	if err != nil || text == s.anomalies {
 		return err
 	}
-	s.anomalies = string(text)
+	s.anomalies = text
 	return tx.Exec(`UPDATE price_series SET anomalies = $4`+ofSeries, s.key(s.anomalies)...)
 }
 

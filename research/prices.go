@@ -86,6 +86,10 @@ func (l library) load(symbols []api.Symbol, to calendar.Date, adjusting api.Adju
 			return p, ops.Invalid("symbols", "%s is in %s and %s in %s, and a run converts no currency", quoted.Symbol, quoted.Currency, symbol, series.Currency).
 				WithHint("Give symbols of one currency")
 		}
+		series, err = series.Screened(l.tx)
+		if err != nil {
+			return p, err
+		}
 		bars, warning, err := market.Continuous(l.tx, series, to, *cmp.Or(adjusting.Adjusted, new(true)))
 		if err != nil {
 			return p, err
